@@ -1,0 +1,32 @@
+import type { InstanceAddress } from "../config/addresses.js";
+
+/** Something that is done to one object, and that takes time. */
+export type Activity = "refresh" | "import" | "read" | "create" | "update" | "delete" | "open" | "renew" | "close";
+
+interface AboutObject {
+  readonly address: InstanceAddress;
+  readonly deposed?: string | undefined;
+}
+
+/** The attribute by which people know an object, such as `id`. Never a sensitive one. */
+export interface ObjectLabel {
+  readonly key: string;
+  readonly value: string;
+}
+
+export type ProgressEvent =
+  /** Comes first in an apply: how many creates, updates, reads and deletes it holds. */
+  | { readonly kind: "apply-begun"; readonly total: number }
+  | (AboutObject & { readonly kind: "started"; readonly activity: Activity; readonly label?: ObjectLabel | undefined })
+  | (AboutObject & {
+      readonly kind: "finished";
+      readonly activity: Activity;
+      readonly label?: ObjectLabel | undefined;
+      readonly failed: boolean;
+      readonly milliseconds: number;
+    })
+  | (AboutObject & { readonly kind: "provisioner-started"; readonly provisioner: string })
+  | (AboutObject & { readonly kind: "provisioner-output"; readonly provisioner: string; readonly line: string })
+  | (AboutObject & { readonly kind: "provisioner-finished"; readonly provisioner: string; readonly failed: boolean });
+
+export type ProgressSink = (event: ProgressEvent) => void;

@@ -1,0 +1,19 @@
+import type { Environment } from "../diagnostics/environment.js";
+import type { Providers } from "../providers/pool.js";
+import type { ProgressSink } from "./events.js";
+
+/** The surroundings of one validate, plan or apply. */
+export interface Runtime {
+  readonly providers: Providers;
+  /** The working folder, as an absolute path. */
+  readonly directory: string;
+  /** Where the user was before `-chdir`: the value of `path.cwd`. */
+  readonly originalDirectory: string;
+  readonly workspace: string;
+  readonly environment: Environment;
+  /** How many instances may be worked on at once. */
+  readonly parallelism: number;
+  /** Once aborted, nothing new starts. Calls under way are awaited and recorded. */
+  readonly signal: AbortSignal;
+  readonly onProgress: ProgressSink;
+}

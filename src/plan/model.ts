@@ -1,0 +1,146 @@
+import type { InstanceAddress, ProviderConfigAddress, ProviderSource, ResourceName } from "../config/addresses.js";
+import type { CheckResult, State } from "../state/model.js";
+import type { Path } from "../values/path.js";
+import type { Value } from "../values/value.js";
+
+export type PlanMode = "normal" | "destroy" | "refresh-only";
+
+export type Action =
+  "no-op" | "create" | "read" | "update" | "delete" | "delete-then-create" | "create-then-delete" | "forget";
+
+/** Spelt as in the JSON form of a plan. */
+export type ActionReason =
+  | "replace_because_tainted"
+  | "replace_because_cannot_update"
+  | "replace_by_request"
+  | "replace_by_triggers"
+  | "delete_because_no_resource_config"
+  | "delete_because_wrong_repetition"
+  | "delete_because_count_index"
+  | "delete_because_each_key"
+  | "delete_because_enabled_false"
+  | "delete_because_no_module"
+  | "delete_because_no_move_target"
+  | "read_because_config_unknown"
+  | "read_because_dependency_pending"
+  | "read_because_check_nested";
+
+/** What happens to one object. `before` and `after` carry their sensitivity marks, and are null where absent. */
+export interface ResourceChange {
+  readonly address: InstanceAddress;
+  readonly deposed?: string | undefined;
+  /** Set when the object moves. */
+  readonly previousAddress?: InstanceAddress | undefined;
+  readonly provider: ProviderConfigAddress;
+  readonly action: Action;
+  readonly reason?: ActionReason | undefined;
+  readonly before: Value;
+  readonly after: Value;
+  readonly beforeIdentity?: Value | undefined;
+  readonly afterIdentity?: Value | undefined;
+  /** The attributes that force a replacement. */
+  readonly replacePaths: readonly Path[];
+  /** The provider's private bytes for a planned delete. */
+  readonly private?: Uint8Array | undefined;
+  readonly importing?: { readonly id?: string | undefined; readonly identity?: Value | undefined } | undefined;
+  /** HCL for an imported resource that has no block yet. */
+  readonly generatedConfig?: string | undefined;
+  /** Set when `-resume` finishes a tainted object in place. */
+  readonly resumed?: boolean | undefined;
+}
+
+/** A difference between the stored object and what refreshing it found. */
+export interface Drift {
+  readonly address: InstanceAddress;
+  readonly previousAddress?: InstanceAddress | undefined;
+  readonly provider: ProviderConfigAddress;
+  /** `no-op` for an object that only moved. */
+  readonly action: "update" | "delete" | "no-op";
+  readonly before: Value;
+  readonly after: Value;
+}
+
+/** A sensitive output's values are marked as a whole. */
+export interface OutputChange {
+  readonly name: string;
+  readonly action: "no-op" | "create" | "update" | "delete";
+  readonly before: Value;
+  readonly after: Value;
+}
+
+export type DeferralReason =
+  | "instance_count_unknown"
+  | "resource_config_unknown"
+  | "provider_config_unknown"
+  | "absent_prereq"
+  | "deferred_prereq";
+
+/** Work that waits for a later round. */
+export interface Deferral extends ResourceName {
+  /** With `[*]` for keys that are not known yet. */
+  readonly address: string;
+  readonly provider: ProviderSource;
+  readonly reason: DeferralReason;
+}
+
+/** What every object of one resource block stores besides its attributes. */
+export interface ResourceFacts {
+  readonly dependencies: readonly string[];
+  readonly createBeforeDestroy: boolean;
+  /** The dependent that made it create-before-destroy, when its own block does not ask for that. */
+  readonly forcedBy?: string | undefined;
+}
+
+/** `change` is an index into the plan's changes, and `after` has indices of earlier steps. */
+export type Step = { readonly after: readonly number[] } & (
+  | { readonly kind: "barrier" }
+  | { readonly kind: "create" | "update" | "read" | "delete" | "forget"; readonly change: number }
+  /** Checks the conditions of an instance that does not change. */
+  | { readonly kind: "verify"; readonly change: number }
+);
+
+/** A place in a resource that some planned change reads. */
+export interface RelevantAttribute {
+  /** An instance's address, or a whole resource's. */
+  readonly resource: string;
+  readonly path: Path;
+}
+
+/** Everything that apply will do, and in what order. */
+export interface Plan {
+  readonly mode: PlanMode;
+  /** RFC 3339. */
+  readonly timestamp: string;
+  /** Root variables as given or defaulted, without the ephemeral ones. */
+  readonly variables: ReadonlyMap<string, Value>;
+  /** Names of ephemeral variables that were given, and that apply must be given again. */
+  readonly ephemeralVariables: readonly string[];
+  /** Whether `-target` or `-exclude` left anything out. */
+  readonly targeted: boolean;
+  /** The state after moves, upgrades, refreshes and imports, with the lineage and serial it was read at. */
+  readonly priorState: State;
+  /** In address order. Includes managed instances that do not change, but no data source already read. */
+  readonly changes: readonly ResourceChange[];
+  readonly drift: readonly Drift[];
+  readonly relevantAttributes: readonly RelevantAttribute[];
+  readonly outputs: readonly OutputChange[];
+  readonly deferred: readonly Deferral[];
+  readonly checks: readonly CheckResult[];
+  /** By `formatConfigResource`. */
+  readonly resources: ReadonlyMap<string, ResourceFacts>;
+  /** In an order in which they could run one by one. */
+  readonly steps: readonly Step[];
+  /** Planning failed: the plan shows how far it got, and cannot be applied. */
+  readonly errored: boolean;
+}
+
+export function isReplacement(action: Action): boolean {
+  return action === "delete-then-create" || action === "create-then-delete";
+}
+
+/** Whether the plan has anything to show and apply: what `-detailed-exitcode` reports. */
+export function hasChanges(plan: Plan): boolean {
+  if (plan.outputs.some((output) => output.action !== "no-op")) return true;
+  if (plan.mode === "refresh-only") return plan.drift.length > 0;
+  return plan.changes.some((change) => change.action !== "no-op" || change.previousAddress || change.importing);
+}
