@@ -1,0 +1,98 @@
+// Installs the outside programs that the tests use into .tools/, one conda environment per group so that a package
+// that can't be had costs only its own tests. It never fails the run: test/support/tools.ts reports what is missing.
+import { spawnSync } from "node:child_process";
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const TOOLS = fileURLToPath(new URL("../.tools", import.meta.url));
+
+const PROVIDERS = {
+  archive: "2.8.0",
+  aws: "6.46.0",
+  cloudinit: "2.4.0",
+  external: "2.4.0",
+  http: "3.6.0",
+  local: "2.9.0",
+  null: "3.3.0",
+  postgresql: "1.26.0",
+  random: "3.9.0",
+  time: "0.14.0",
+  tls: "4.3.0",
+};
+
+const GROUPS = {
+  peers: ["opentofu=1.11.5", "terraform=1.15.5"],
+  providers: Object.entries(PROVIDERS).map(([name, version]) => `terraform-provider-${name}=${version}`),
+  moto: ["moto=5.1.22"],
+  postgresql: ["postgresql"],
+  openssh: ["openssh"],
+  terragrunt: ["terragrunt=1.0.6"],
+  ...(onPath("go") ? {} : { go: ["go-nocgo"] }),
+};
+
+function onPath(program) {
+  return (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
+}
+
+function succeeds(command, ...args) {
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  return spawnSync(command, args, { env, stdio: ["ignore", "ignore", "inherit"] }).status === 0;
+}
+
+function installGroup(name, packages) {
+  const prefix = join(TOOLS, name);
+  const receipt = join(prefix, "installed.txt");
+  const wanted = packages.join("\n");
+  if (existsSync(receipt) && readFileSync(receipt, "utf8") === wanted) return;
+  if (!onPath("micromamba")) return console.warn(`Not installing ${name}: micromamba is not on PATH.`);
+
+  console.log(`Installing ${name} from conda-forge...`);
+  rmSync(prefix, { recursive: true, force: true });
+  if (
+    succeeds("micromamba", "create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages)
+  ) {
+    writeFileSync(receipt, wanted);
+  } else {
+    console.warn(`Could not install ${name}.`);
+  }
+}
+
+// Terraform and OpenTofu look for the same providers under different default hosts, and neither follows symbolic links.
+function writeMirror() {
+  const mirror = join(TOOLS, "providers", "plugins");
+  const original = join(mirror, "registry.terraform.io");
+  if (!existsSync(original)) return;
+  for (const path of readdirSync(original, { recursive: true })) {
+    const copy = join(mirror, "registry.opentofu.org", path);
+    if (existsSync(copy) || statSync(join(original, path)).isDirectory()) continue;
+    mkdirSync(dirname(copy), { recursive: true });
+    linkSync(join(original, path), copy);
+  }
+}
+
+function writeCliConfiguration() {
+  const mirror = JSON.stringify(join(TOOLS, "providers", "plugins"));
+  writeFileSync(
+    join(TOOLS, "cli.tfrc"),
+    `provider_installation {\n  filesystem_mirror {\n    path = ${mirror}\n  }\n}\n`,
+  );
+}
+
+function installChromium() {
+  if (["chromium", "chromium-browser", "google-chrome"].some(onPath)) return;
+  if (process.getuid?.() !== 0 || !onPath("apt-get")) return console.warn("Chromium is not on PATH.");
+  console.log("Installing chromium from Debian...");
+  const installed =
+    succeeds("apt-get", "update", "-qq") &&
+    succeeds("apt-get", "install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-dejavu-core");
+  if (!installed) console.warn("Could not install chromium.");
+}
+
+mkdirSync(join(TOOLS, "home"), { recursive: true });
+writeCliConfiguration();
+for (const [name, packages] of Object.entries(GROUPS)) {
+  installGroup(name, packages);
+  if (name === "providers") writeMirror();
+}
+installChromium();
