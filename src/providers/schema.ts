@@ -1,5 +1,6 @@
 import type { Parameter } from "../hcl/scope.js";
-import type { ObjectType, Type } from "../values/type.js";
+import { sortedByKey } from "../values/text.js";
+import { DYNAMIC, type ObjectType, objectOf, type Type } from "../values/type.js";
 
 interface Documented {
   readonly description?: string | undefined;
@@ -71,4 +72,63 @@ export interface ProviderSchema {
   readonly ephemeral: Catalog<ResourceSchema>;
   readonly functions: Catalog<FunctionSchema>;
   readonly capabilities: { readonly planDestroy: boolean; readonly moveResourceState: boolean };
+}
+
+type Named<T> = Iterable<readonly [string, T]>;
+
+export function blockSchema(attributes: Named<AttributeSchema>, blocks: Named<NestedBlockSchema> = []): BlockSchema {
+  const parts = { attributes: sortedByKey(attributes), blocks: sortedByKey(blocks) };
+  const types = new Map<string, Type>();
+  for (const [name, attribute] of parts.attributes) types.set(name, attribute.type);
+  for (const [name, nested] of parts.blocks) types.set(name, nestedBlockType(nested));
+  return { ...parts, type: objectOf(types) };
+}
+
+/** The `type` and `nested` of a nested attribute. */
+export function nestedAttribute(nesting: Exclude<Nesting, "group">, block: BlockSchema): AttributeSchema {
+  return {
+    type: nesting === "single" ? block.type : { kind: nesting, element: block.type },
+    nested: { nesting, block },
+  };
+}
+
+function nestedBlockType({ nesting, block }: NestedBlockSchema): Type {
+  if (nesting === "single" || nesting === "group") return block.type;
+  // Such blocks can each have a different type, so they travel as a tuple or an object.
+  if (nesting !== "set" && holdsDynamic(block.type)) return DYNAMIC;
+  return { kind: nesting, element: block.type };
+}
+
+function holdsDynamic(type: Type): boolean {
+  if ("element" in type) return holdsDynamic(type.element);
+  if (type.kind === "tuple") return type.elements.some(holdsDynamic);
+  if (type.kind === "object") return [...type.attributes.values()].some(holdsDynamic);
+  return type.kind === "dynamic";
+}
+
+/** Objects inside an object: a kind of nested block, or a nested attribute. */
+export interface Nested {
+  readonly nesting: Nesting;
+  readonly block: BlockSchema;
+}
+
+export function nestedIn(block: BlockSchema, name: string): Nested | undefined {
+  return block.blocks.get(name) ?? block.attributes.get(name)?.nested;
+}
+
+/** Makes a test of whether any attribute of a schema, at any depth, has a property. Each schema is searched once. */
+export function anyAttribute(
+  has: (attribute: AttributeSchema) => boolean | undefined,
+): (block: BlockSchema) => boolean {
+  const answers = new WeakMap<BlockSchema, boolean>();
+  return function search(block: BlockSchema): boolean {
+    let answer = answers.get(block);
+    if (answer === undefined) {
+      answer =
+        [...block.attributes.values()].some((each) => has(each) || (each.nested && search(each.nested.block))) ||
+        [...block.blocks.values()].some((each) => search(each.block));
+      answers.set(block, answer);
+    }
+    return answer;
+  };
 }
