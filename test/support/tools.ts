@@ -26,6 +26,8 @@ export const tools = {
   initdb: join(TOOLS, "postgresql/bin/initdb"),
   sshd: join(TOOLS, "openssh/bin/sshd"),
   sshKeygen: join(TOOLS, "openssh/bin/ssh-keygen"),
+  sshAgent: join(TOOLS, "openssh/bin/ssh-agent"),
+  sshAdd: join(TOOLS, "openssh/bin/ssh-add"),
   terragrunt: join(TOOLS, "terragrunt/bin/terragrunt"),
   go: onPath("go") ?? join(TOOLS, "go/bin/go"),
   chromium: onPath("chromium", "chromium-browser", "google-chrome") ?? "/usr/bin/chromium",
