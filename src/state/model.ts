@@ -57,9 +57,11 @@ export interface State {
   /** A sensitive output is marked as a whole. */
   readonly outputs: ReadonlyMap<string, Value>;
   readonly checks: readonly CheckResult[];
-  /** Creates that began and whose outcome was never learnt, by `formatInstance`. */
+  /** Creates that began and whose outcome has not been learnt, by `formatInstance`. */
   readonly interrupted: ReadonlyMap<string, Operation>;
   readonly foreign?: ForeignFields | undefined;
+  /** The foreign fields of resources, by `formatResource`, and of outputs, by `output.NAME`. */
+  readonly foreignWithin?: ReadonlyMap<string, ForeignFields> | undefined;
 }
 
 export const EMPTY_STATE: State = {
@@ -79,14 +81,16 @@ export type StateEdit =
   | { readonly kind: "put"; readonly object: StoredObject }
   | { readonly kind: "remove"; readonly key: string }
   | { readonly kind: "outputs"; readonly outputs: ReadonlyMap<string, Value> }
-  | { readonly kind: "checks"; readonly checks: readonly CheckResult[] };
+  | { readonly kind: "checks"; readonly checks: readonly CheckResult[] }
+  /** Forgets an interrupted create, as after an import. */
+  | { readonly kind: "settle"; readonly address: InstanceAddress };
 
 /**
  * How changes reach a state. The edits of one call take effect together, in memory at once and durably by the
  * time its promise resolves. Once storage has failed, `begin` rejects, so that no further change starts.
  */
 export interface StateRecorder {
-  /** Always current. */
+  /** Always current. A state read before the first change stays as it was; a later one shares its maps. */
   readonly state: State;
   begin(operation: Operation): Promise<void>;
   /** Not called when the outcome is unknown, as after a provider's crash: the operation stays interrupted. */

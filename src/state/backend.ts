@@ -1,0 +1,95 @@
+import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
+import type { Environment } from "../diagnostics/environment.js";
+import type { BlockSchema } from "../providers/schema.js";
+import type { Value } from "../values/value.js";
+import { HTTP_SCHEMA, LOCAL_SCHEMA, PG_SCHEMA, S3_SCHEMA } from "./backends/schemas.js";
+import type { State, StateRecorder } from "./model.js";
+
+export const DEFAULT_WORKSPACE = "default";
+
+export interface BackendOptions {
+  readonly type: string;
+  /** An object that follows `backendSchema(type)`. Absent attributes count as null. */
+  readonly config: Value;
+  /** The working folder, to which paths are relative. */
+  readonly directory: string;
+  /** Where a remote backend keeps its journals. */
+  readonly dataDirectory: string;
+  readonly environment: Environment;
+}
+
+/** What `-state`, `-state-out` and `-backup` name. Only the local backend heeds them. */
+export interface StateFiles {
+  readonly state?: string | undefined;
+  readonly stateOut?: string | undefined;
+  /** `-` for none. */
+  readonly backup?: string | undefined;
+}
+
+export interface Backend {
+  /** The default one first, then the others in order. A workspace exists once a state is stored in it. */
+  workspaces(): Promise<string[]>;
+  deleteWorkspace(name: string): Promise<void>;
+  store(workspace: string, files?: StateFiles): StateStore;
+  close(): Promise<void>;
+}
+
+export interface SessionOptions {
+  /** Shown to whoever finds the state locked, such as `apply`. */
+  readonly operation: string;
+  readonly lock: boolean;
+  readonly lockTimeoutMs: number;
+  /** Ends the wait for the lock. */
+  readonly signal?: AbortSignal | undefined;
+  /** Called once if the lock has to be waited for. */
+  readonly onWait?: (() => void) | undefined;
+}
+
+export interface StateStore {
+  /** Takes no lock and writes nothing. The state includes what a killed run left in the journal. */
+  read(): Promise<{ readonly state: State; readonly diagnostics: readonly Diagnostic[] }>;
+  open(options: SessionOptions): Promise<StateSession>;
+  forceUnlock(id: string): Promise<void>;
+}
+
+/** Exclusive use of a state. One that records nothing writes nothing. */
+export interface StateSession extends StateRecorder {
+  /** Warnings from opening it. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Stores another state in its place, whatever its lineage. `replace(EMPTY_STATE)` creates a workspace. */
+  replace(state: State): Promise<void>;
+  /** Stores the last snapshot and unlocks. If that fails, the error says how to recover. */
+  close(): Promise<void>;
+}
+
+interface BackendKind {
+  readonly schema: BlockSchema;
+  load(): Promise<{ createBackend(options: BackendOptions): Backend | Promise<Backend> }>;
+}
+
+const KINDS: ReadonlyMap<string, BackendKind> = new Map<string, BackendKind>([
+  ["local", { schema: LOCAL_SCHEMA, load: () => import("./backends/local.js") }],
+  ["s3", { schema: S3_SCHEMA, load: () => import("./backends/s3.js") }],
+  ["pg", { schema: PG_SCHEMA, load: () => import("./backends/pg.js") }],
+  ["http", { schema: HTTP_SCHEMA, load: () => import("./backends/http.js") }],
+]);
+
+function kindOf(type: string): BackendKind {
+  return (
+    KINDS.get(type) ??
+    fail(
+      `Unsupported backend "${type}"`,
+      `Groundplan can keep state in these backends: ${[...KINDS.keys()].join(", ")}. ` +
+        `Move the state to one of them with the tool that wrote it, using "init -migrate-state".`,
+    )
+  );
+}
+
+export function backendSchema(type: string): BlockSchema {
+  return kindOf(type).schema;
+}
+
+export async function openBackend(options: BackendOptions): Promise<Backend> {
+  const { createBackend } = await kindOf(options.type).load();
+  return createBackend(options);
+}
