@@ -25,3 +25,18 @@ const NEEDS_NORMALIZING = /[\u0300-\uffff]/;
 export function normalizeText(text: string): string {
   return NEEDS_NORMALIZING.test(text) ? text.normalize("NFC") : text;
 }
+
+const ESCAPED_BY_GO = /["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
+const SHORT_ESCAPES = new Map([...'\x07\b\f\n\r\t\v"\\'].map((char, at) => [char, `\\${'abfnrtv"\\'[at]}`]));
+
+/** Quotes as Go's `%q` does, on which the order of a set's elements depends. */
+export function quoteText(text: string): string {
+  return `"${text.replace(ESCAPED_BY_GO, (char) => SHORT_ESCAPES.get(char) ?? escapeCodePoint(char))}"`;
+}
+
+function escapeCodePoint(char: string): string {
+  const code = char.codePointAt(0) ?? 0;
+  const hex = code.toString(16);
+  if (code < 0x80) return `\\x${hex.padStart(2, "0")}`;
+  return code < 0x10000 ? `\\u${hex.padStart(4, "0")}` : `\\U${hex.padStart(8, "0")}`;
+}

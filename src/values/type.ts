@@ -54,3 +54,48 @@ export function objectOf(attributes: Iterable<readonly [string, Type]>, optional
   const type: ObjectType = { kind: "object", attributes: sortedByKey(attributes) };
   return optional?.size ? { ...type, optional } : type;
 }
+
+export function isPrimitiveType(type: Type): type is PrimitiveType {
+  return type.kind === "string" || type.kind === "number" || type.kind === "bool";
+}
+
+export function isCollectionType(type: Type): type is CollectionType {
+  return type.kind === "list" || type.kind === "set" || type.kind === "map";
+}
+
+/** The types directly inside a type. */
+export function memberTypes(type: Type): readonly Type[] {
+  if (isCollectionType(type)) return [type.element];
+  if (type.kind === "tuple") return type.elements;
+  return type.kind === "object" ? [...type.attributes.values()] : [];
+}
+
+/** Remembers an answer for as long as its type lives. */
+export function perType<K extends Type, T>(compute: (type: K) => T): (type: K) => T {
+  const answers = new WeakMap<K, T>();
+  return (type: K): T => {
+    let answer = answers.get(type);
+    if (answer === undefined) {
+      answer = compute(type);
+      answers.set(type, answer);
+    }
+    return answer;
+  };
+}
+
+export const hasDynamic: (type: Type) => boolean = perType(
+  (type: Type): boolean => type.kind === "dynamic" || memberTypes(type).some(hasDynamic),
+);
+
+const hasOptional: (type: Type) => boolean = perType(
+  (type: Type): boolean =>
+    (type.kind === "object" && type.optional !== undefined) || memberTypes(type).some(hasOptional),
+);
+
+/** The type that a value has once it meets a constraint. */
+export const withoutOptional: (type: Type) => Type = perType((type: Type): Type => {
+  if (!hasOptional(type)) return type;
+  if (isCollectionType(type)) return { kind: type.kind, element: withoutOptional(type.element) };
+  if (type.kind !== "object") return tupleOf(memberTypes(type).map(withoutOptional));
+  return objectOf([...type.attributes].map(([name, attribute]) => [name, withoutOptional(attribute)]));
+});
