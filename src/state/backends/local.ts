@@ -1,0 +1,109 @@
+import { closeSync, existsSync, fstatSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { type Backend, type BackendOptions, DEFAULT_WORKSPACE, type StateFiles } from "../backend.js";
+import { openLocked, readIfPresent, replaceFile } from "../disk.js";
+import { explained } from "../failure.js";
+import { type LockInfo, parseLockInfo } from "../lock.js";
+import type { LockAttempt, Snapshot, StateLocation, Storage } from "../storage.js";
+import { createStore } from "../store.js";
+import { checkDeletable, checkWorkspaceName, listWorkspaces } from "../workspaces.js";
+import { Settings } from "./settings.js";
+import { companionPath, readStateFile, rewriteStateFile, stateFileVersion } from "./state-file.js";
+
+const FILE_NAME = "terraform.tfstate";
+
+export function createBackend({ type, config, directory, environment }: BackendOptions): Backend {
+  const settings = new Settings(type, config, environment);
+  const workspaces = resolve(directory, settings.string("workspace_dir") ?? "terraform.tfstate.d");
+  const pathOf = (workspace: string): string =>
+    workspace === DEFAULT_WORKSPACE
+      ? (settings.string("path") ?? FILE_NAME)
+      : join(workspaces, checkWorkspaceName(workspace), FILE_NAME);
+  return {
+    workspaces: () => explained("Cannot list the workspaces", () => listWorkspaces(foldersIn(workspaces))),
+    deleteWorkspace: (name) =>
+      explained(`Cannot delete the workspace "${name}"`, () =>
+        rmSync(join(workspaces, checkDeletable(name)), { recursive: true, force: true }),
+      ),
+    store: (workspace, files = {}) => createStore(() => locate(directory, files.state ?? pathOf(workspace), files)),
+    close: async () => {},
+  };
+}
+
+function foldersIn(path: string): string[] {
+  if (!existsSync(path)) return [];
+  return readdirSync(path, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? [entry.name] : []));
+}
+
+function locate(directory: string, state: string, files: StateFiles): StateLocation {
+  const source = resolve(directory, state);
+  const target = resolve(directory, files.stateOut ?? state);
+  const backup = files.backup === "-" ? undefined : resolve(directory, files.backup ?? `${target}.backup`);
+  const shown = (path: string): string => {
+    const short = relative(directory, path);
+    return short.startsWith("..") || isAbsolute(short) ? path : short;
+  };
+  const name = source === target ? shown(source) : `${shown(source)} (written to ${shown(target)})`;
+  return {
+    storage: new FileStorage(name, source, target, backup),
+    journal: companionPath(target, "journal"),
+    sourceJournal: source === target ? undefined : companionPath(source, "journal"),
+    rescueDirectory: directory,
+  };
+}
+
+class FileStorage implements Storage {
+  readonly isRemote = false;
+  readonly isCopy: boolean;
+
+  constructor(
+    readonly name: string,
+    private readonly source: string,
+    private readonly target: string,
+    private pendingBackup: string | undefined,
+  ) {
+    this.isCopy = source !== target;
+  }
+
+  async read(): Promise<Snapshot> {
+    const snapshot = readStateFile(this.source);
+    return this.isCopy ? { bytes: snapshot.bytes, version: stateFileVersion(this.target) } : snapshot;
+  }
+
+  async write(bytes: Uint8Array, expected: string): Promise<string | undefined> {
+    if (stateFileVersion(this.target) !== expected) return undefined;
+    if (this.pendingBackup !== undefined) {
+      const previous = readStateFile(this.target).bytes;
+      if (previous.length > 0) replaceFile(this.pendingBackup, previous);
+      this.pendingBackup = undefined;
+    }
+    return rewriteStateFile(this.target, bytes);
+  }
+
+  async tryLock(info: LockInfo): Promise<LockAttempt> {
+    const infoPath = companionPath(this.target, "lock.info");
+    const file = openLocked(this.target);
+    if (file === undefined) return { kind: "busy", holder: parseLockInfo(readIfPresent(infoPath)?.toString()) };
+    try {
+      writeFileSync(infoPath, JSON.stringify(info), { mode: 0o600 });
+    } catch {
+      // The note only tells others who holds the lock, and a full disk must not keep a plan from running.
+    }
+    return { kind: "acquired", release: async () => this.release(file, infoPath) };
+  }
+
+  async forceUnlock(): Promise<void> {
+    throw new Error("The lock on a local state ends with the process that holds it. Stop that process instead");
+  }
+
+  private release(file: number, infoPath: string): void {
+    try {
+      rmSync(infoPath, { force: true });
+      // Locking needed a file, but an empty one is no state.
+      const { size, ino } = fstatSync(file);
+      if (size === 0 && statSync(this.target, { throwIfNoEntry: false })?.ino === ino) rmSync(this.target);
+    } finally {
+      closeSync(file);
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import { DiagnosticError, fail } from "../diagnostics/diagnostic.js";
+
+export function errorCode(cause: unknown): unknown {
+  return cause instanceof Error && "code" in cause ? cause.code : undefined;
+}
+
+/** What a disk, a network or a server said, as a sentence. */
+export function reasonOf(cause: unknown): string {
+  if (cause instanceof DiagnosticError) return cause.diagnostics[0]?.detail ?? cause.message;
+  const reason = cause instanceof Error ? cause.message || String(errorCode(cause) ?? cause.name) : String(cause);
+  return reason.endsWith(".") ? reason : `${reason}.`;
+}
+
+/** Storage fails for reasons that are no fault of Groundplan, so its exceptions become diagnostics. */
+export async function explained<T>(summary: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (cause instanceof DiagnosticError) throw cause;
+    return fail(summary, reasonOf(cause));
+  }
+}

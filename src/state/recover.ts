@@ -1,0 +1,78 @@
+import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
+import { readIfPresent } from "./disk.js";
+import { explained } from "./failure.js";
+import { decodeState } from "./format.js";
+import { reconcile } from "./journal/mismatch.js";
+import { decodeJournal, type JournalContent } from "./journal/records.js";
+import { journalMatches, replay } from "./journal/replay.js";
+import { EMPTY_STATE, type State } from "./model.js";
+import type { Snapshot, StateLocation, Storage } from "./storage.js";
+
+/** The journal file as a session found it. */
+export interface FoundJournal {
+  readonly bytes: Buffer;
+  /** How much of it holds whole records. */
+  readonly length: number;
+  /** Whether new records may build on it. */
+  readonly matches: boolean;
+}
+
+export interface Recovery {
+  /** As stored, without the journal. */
+  readonly stored: State;
+  readonly version: string;
+  readonly state: State;
+  readonly journal?: FoundJournal | undefined;
+  /** Set when the journal holds something that was not replayed. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export async function readStored(storage: Storage): Promise<Snapshot & { state: State }> {
+  const snapshot = await explained(`Cannot read the state in ${storage.name}`, () => storage.read());
+  return { ...snapshot, state: snapshot.bytes.length === 0 ? EMPTY_STATE : decodeState(snapshot.bytes, storage.name) };
+}
+
+/** The stored state, brought up to date from the journal. Writes nothing. */
+export async function recover({ storage, journal, sourceJournal }: StateLocation): Promise<Recovery> {
+  const { state: stored, bytes, version } = await readStored(storage);
+  for (const path of [journal, sourceJournal]) {
+    const found = path === undefined ? undefined : await readJournal(path);
+    if (path === undefined || !found) continue;
+    const { content } = found;
+    const { state, matches, diagnostics } = withJournal(stored, bytes, content, { state: storage.name, journal: path });
+    const own = path === journal ? { bytes: found.bytes, length: content.length, matches } : undefined;
+    return { stored, version, state, journal: own, diagnostics };
+  }
+  return { stored, version, state: stored, diagnostics: [] };
+}
+
+function readJournal(path: string): Promise<{ bytes: Buffer; content: JournalContent } | undefined> {
+  return explained(`Cannot read the journal in ${path}`, () => {
+    const bytes = readIfPresent(path);
+    return bytes && { bytes, content: decodeJournal(bytes, path) };
+  });
+}
+
+function withJournal(
+  stored: State,
+  bytes: Uint8Array,
+  { base, records, isDamaged }: JournalContent,
+  names: { readonly state: string; readonly journal: string },
+): { state: State; matches: boolean; diagnostics: Diagnostic[] } {
+  const diagnostics = isDamaged ? [damageWarning(names.journal)] : [];
+  if (!base) return { state: stored, matches: false, diagnostics };
+  if (journalMatches(stored, bytes, base, records)) {
+    return { state: replay(stored, base, records), matches: true, diagnostics };
+  }
+  const { state, warning } = reconcile(stored, base, records, names);
+  return { state, matches: false, diagnostics: warning ? [...diagnostics, warning] : diagnostics };
+}
+
+function damageWarning(path: string): Diagnostic {
+  return warning(
+    "The journal is damaged",
+    `A record in ${path} fails its checksum. Groundplan has ignored it and all that follow, so objects that the ` +
+      "last run created may be missing from the state. The next command that writes the state keeps a copy of the " +
+      'journal beside it, under a name that ends in ".unmatched", and ends this warning.',
+  );
+}

@@ -1,0 +1,71 @@
+import { existsSync, mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Diagnostic, error } from "../diagnostics/diagnostic.js";
+import { replaceFile } from "./disk.js";
+import { reasonOf } from "./failure.js";
+import { serializeState } from "./format.js";
+import { describeObject } from "./journal/mismatch.js";
+import { objectKey, type State } from "./model.js";
+import { StateConflict } from "./snapshots.js";
+import type { StateLocation } from "./storage.js";
+
+interface Unsaved {
+  readonly state: State;
+  /** As it was stored when the run began. */
+  readonly original: State;
+  readonly isJournalWhole: boolean;
+  readonly cause: unknown;
+}
+
+/** Leaves a state that could not be stored wherever it can, and says how to recover. */
+export function rescue(location: StateLocation, unsaved: Unsaved): Diagnostic {
+  const copy = saveCopy(location.rescueDirectory, unsaved.state);
+  const advice = adviceFor(location.journal, copy, unsaved);
+  return error(`Cannot store the state in ${location.storage.name}`, `${reasonOf(unsaved.cause)}\n\n${advice}`);
+}
+
+function adviceFor(journal: string | undefined, copy: string | undefined, unsaved: Unsaved): string {
+  const isConflict = unsaved.cause instanceof StateConflict;
+  if (isConflict && copy) {
+    return (
+      `The state as this run left it is in ${copy}. Compare it with "groundplan state pull", then import what is ` +
+      'missing, or install the copy with "groundplan state push -force".'
+    );
+  }
+  if (journal && unsaved.isJournalWhole && !isConflict) {
+    return (
+      `Nothing is lost: every change is in the journal, ${journal}. Once the cause is fixed, run "groundplan apply" ` +
+      `in this folder, before anyone else changes the state.` +
+      (copy ? ` If this folder will not last, keep ${copy} and install it with "groundplan state push".` : "")
+    );
+  }
+  if (copy) {
+    return (
+      `Nothing is lost: the whole state is in ${copy}. Once the cause is fixed, and before any other command, ` +
+      'install it with "groundplan state push -force".'
+    );
+  }
+  const changed = [...unsaved.state.objects.values()].filter(
+    (object) => object.address.mode === "managed" && unsaved.original.objects.get(objectKey(object)) !== object,
+  );
+  const lines = changed.map((object) => `  ${describeObject(object)}`).join("\n");
+  return `No copy could be written either. Once the cause is fixed, import those of these that the state lacks:\n\n${lines}`;
+}
+
+function saveCopy(directory: string | undefined, state: State): string | undefined {
+  if (directory === undefined) return undefined;
+  const bytes = Buffer.from(serializeState(state));
+  for (const place of [(): string => directory, (): string => mkdtempSync(join(tmpdir(), "groundplan-"))]) {
+    try {
+      const usual = join(place(), "errored.tfstate");
+      // An earlier copy may be the only record of an earlier run.
+      const path = existsSync(usual) ? usual.replace(/tfstate$/, `${Date.now()}.tfstate`) : usual;
+      replaceFile(path, bytes);
+      return path;
+    } catch {
+      // Try the next place, which may be on another disk.
+    }
+  }
+  return undefined;
+}
