@@ -1,6 +1,6 @@
 import type { Parameter } from "../hcl/scope.js";
 import { sortedByKey } from "../values/text.js";
-import { DYNAMIC, type ObjectType, objectOf, type Type } from "../values/type.js";
+import { DYNAMIC, hasDynamic, type ObjectType, objectOf, type Type } from "../values/type.js";
 
 interface Documented {
   readonly description?: string | undefined;
@@ -95,15 +95,8 @@ export function nestedAttribute(nesting: Exclude<Nesting, "group">, block: Block
 function nestedBlockType({ nesting, block }: NestedBlockSchema): Type {
   if (nesting === "single" || nesting === "group") return block.type;
   // Such blocks can each have a different type, so they travel as a tuple or an object.
-  if (nesting !== "set" && holdsDynamic(block.type)) return DYNAMIC;
+  if (nesting !== "set" && hasDynamic(block.type)) return DYNAMIC;
   return { kind: nesting, element: block.type };
-}
-
-function holdsDynamic(type: Type): boolean {
-  if ("element" in type) return holdsDynamic(type.element);
-  if (type.kind === "tuple") return type.elements.some(holdsDynamic);
-  if (type.kind === "object") return [...type.attributes.values()].some(holdsDynamic);
-  return type.kind === "dynamic";
 }
 
 /** Objects inside an object: a kind of nested block, or a nested attribute. */

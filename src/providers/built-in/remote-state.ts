@@ -1,0 +1,68 @@
+import { diagnosticsOf } from "../../diagnostics/diagnostic.js";
+import { unmarkDeep } from "../../values/marks.js";
+import { DYNAMIC, STRING } from "../../values/type.js";
+import { isMapping, objectValue, type Value } from "../../values/value.js";
+import { refusal } from "../base.js";
+import type { ProviderDiagnostic, ValueReply } from "../provider.js";
+import { blockSchema, type ResourceSchema } from "../schema.js";
+import { attributeOf, withAttributes } from "../schema-values.js";
+
+export interface RemoteStateRequest {
+  readonly backend: string;
+  /** An object or a map, not yet checked against the backend's schema. */
+  readonly config: Value;
+  readonly workspace: string;
+}
+
+/** Gives the root outputs of another state, or undefined when nothing is stored there. May throw. */
+export type RemoteStateReader = (request: RemoteStateRequest) => Promise<ReadonlyMap<string, Value> | undefined>;
+
+export const REMOTE_STATE: ResourceSchema = {
+  version: 0,
+  block: blockSchema([
+    ["backend", { type: STRING, required: true, description: "The type of backend that holds the state." }],
+    ["config", { type: DYNAMIC, optional: true, description: "The backend's arguments." }],
+    ["defaults", { type: DYNAMIC, optional: true, description: "Values for outputs that the state lacks." }],
+    ["outputs", { type: DYNAMIC, computed: true, description: "The state's root outputs." }],
+    ["workspace", { type: STRING, optional: true, description: "The workspace to read, if not the default one." }],
+  ]),
+};
+
+export function validateRemoteState(config: Value): ProviderDiagnostic[] {
+  return ["config", "defaults"].flatMap((name): ProviderDiagnostic[] => {
+    const value = attributeOf(config, name);
+    if (value.kind === "null" || value.kind === "unknown" || isMapping(value)) return [];
+    return [
+      { severity: "error", summary: `"${name}" must be an object or a map`, path: [{ kind: "attribute", name }] },
+    ];
+  });
+}
+
+export async function readRemoteState(config: Value, read: RemoteStateReader): Promise<ValueReply> {
+  const request = requestOf(config);
+  try {
+    const stored = await read(request);
+    if (!stored) {
+      return refusal(
+        "Unable to find remote state",
+        `The ${request.backend} backend has no state for the workspace "${request.workspace}".`,
+      );
+    }
+    const defaults = attributeOf(config, "defaults");
+    const outputs = objectValue([...(isMapping(defaults) ? defaults.entries : []), ...stored]);
+    return { value: withAttributes(config, { outputs: unmarkDeep(outputs) }), diagnostics: [] };
+  } catch (thrown) {
+    return { diagnostics: diagnosticsOf(thrown) };
+  }
+}
+
+function requestOf(config: Value): RemoteStateRequest {
+  const backend = attributeOf(config, "backend");
+  const settings = attributeOf(config, "config");
+  const workspace = attributeOf(config, "workspace");
+  return {
+    backend: backend.kind === "string" ? backend.value : "",
+    config: isMapping(settings) ? settings : objectValue([]),
+    workspace: workspace.kind === "string" ? workspace.value : "default",
+  };
+}

@@ -1,0 +1,146 @@
+import { chmodSync } from "node:fs";
+import type { ProviderSource } from "../../config/addresses.js";
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { Environment } from "../../diagnostics/environment.js";
+import { messageOf } from "../base.js";
+import type { ExecutableLocation, ReattachLocation } from "../location.js";
+import type { Provider } from "../provider.js";
+import type { ProviderSchema } from "../schema.js";
+import { type Credentials, newCredentials } from "./certificate.js";
+import { PluginProvider } from "./client.js";
+import { Connection, withLastWords } from "./connection.js";
+import { logLevel, pluginEnvironment } from "./environment.js";
+import { HAS_UNIX_SOCKETS, PluginProcess } from "./process.js";
+import { readCachedSchema, schemaCachePath, writeCachedSchema } from "./schema-cache.js";
+import { decodeSchema, fetchSchema, type PluginSchema } from "./schema-decode.js";
+
+interface LaunchOptions {
+  readonly environment: Environment;
+  readonly directory: string;
+  readonly cacheDirectory?: string | undefined;
+  readonly log?: ((line: string) => void) | undefined;
+}
+
+/** Starts plugins, and asks each program for its schema as seldom as it allows. */
+export class PluginLauncher {
+  private readonly options: LaunchOptions;
+  /** By the program's path. */
+  private readonly schemas = new Map<string, Promise<PluginSchema | undefined>>();
+  private readonly starting = new Set<PluginProcess>();
+  private abandoned = false;
+
+  constructor(options: LaunchOptions) {
+    this.options = options;
+  }
+
+  /** A schema that needs no process. */
+  async knownSchema(location: ExecutableLocation): Promise<ProviderSchema | undefined> {
+    return this.rememberedSchema(location);
+  }
+
+  async start(source: ProviderSource, location: ExecutableLocation | ReattachLocation): Promise<Provider> {
+    const connection =
+      location.kind === "reattach" ? new Connection(source, location) : await this.launch(source, location.path);
+    try {
+      const schema =
+        location.kind === "reattach"
+          ? decodeSchema(await fetchSchema(connection))
+          : await this.schemaFor(location, connection);
+      return new PluginProvider(connection, schema);
+    } catch (thrown) {
+      await connection.close();
+      throw thrown;
+    }
+  }
+
+  /** Ends the plugins that have yet to shake hands, and starts no more. */
+  abandonStarts(): void {
+    this.abandoned = true;
+    for (const process of this.starting) void process.end();
+  }
+
+  private rememberedSchema(location: ExecutableLocation): Promise<PluginSchema | undefined> {
+    let schema = this.schemas.get(location.path);
+    if (!schema) {
+      const path = this.cachePath(location);
+      const raw = path === undefined ? undefined : readCachedSchema(path);
+      schema = Promise.resolve(raw && decodeSchema(raw));
+      if (raw) this.schemas.set(location.path, schema);
+    }
+    return schema;
+  }
+
+  private async schemaFor(location: ExecutableLocation, connection: Connection): Promise<PluginSchema> {
+    const remembered = await this.rememberedSchema(location);
+    if (remembered) {
+      // Older SDKs set themselves up in this call.
+      if (!remembered.callOptional) await fetchSchema(connection);
+      return remembered;
+    }
+    const fetching = this.fetchAndCache(location, connection);
+    this.schemas.set(
+      location.path,
+      fetching.catch(() => undefined),
+    );
+    return fetching;
+  }
+
+  private async fetchAndCache(location: ExecutableLocation, connection: Connection): Promise<PluginSchema> {
+    const raw = await fetchSchema(connection);
+    const schema = decodeSchema(raw);
+    const path = this.cachePath(location);
+    if (path !== undefined) writeCachedSchema(path, raw);
+    return schema;
+  }
+
+  private cachePath({ checksum }: ExecutableLocation): string | undefined {
+    const { cacheDirectory, environment } = this.options;
+    return cacheDirectory && checksum ? schemaCachePath(cacheDirectory, checksum, environment) : undefined;
+  }
+
+  private async launch(source: ProviderSource, path: string): Promise<Connection> {
+    const connection =
+      (HAS_UNIX_SOCKETS ? await this.attempt(source, path) : undefined) ??
+      (await this.attempt(source, path, await newCredentials()));
+    return (
+      connection ??
+      fail(
+        "Provider cannot be reached safely",
+        `${source} listens on TCP without TLS, where any user of this computer could call it. ` +
+          "Set TF_DISABLE_PLUGIN_TLS=1 to accept that.",
+      )
+    );
+  }
+
+  /** Undefined when the plugin listens where other users could reach it, and would not check who they are. */
+  private async attempt(
+    source: ProviderSource,
+    path: string,
+    credentials?: Credentials,
+  ): Promise<Connection | undefined> {
+    const { directory, environment, log } = this.options;
+    let process: PluginProcess | undefined;
+    try {
+      if (this.abandoned) throw new Error("the run has ended");
+      process = new PluginProcess(path, {
+        directory,
+        environment: { ...pluginEnvironment(source, environment), PLUGIN_CLIENT_CERT: credentials?.cert },
+        log: log && logLevel(environment) ? (line) => log(`${source}: ${line}`) : undefined,
+      });
+      this.starting.add(process);
+      const endpoint = await process.handshake();
+      // Older plugins ignore the private folder.
+      if (endpoint.network === "unix") chmodSync(endpoint.address, 0o600);
+      if (endpoint.network === "unix" || (credentials && endpoint.certificate) || environment.TF_DISABLE_PLUGIN_TLS) {
+        return new Connection(source, endpoint, process, credentials);
+      }
+      await process.end();
+      return undefined;
+    } catch (thrown) {
+      await process?.end();
+      fail("Provider failed to start", withLastWords(`${source} at ${path}: ${messageOf(thrown)}.`, process));
+    } finally {
+      if (process) this.starting.delete(process);
+    }
+  }
+}

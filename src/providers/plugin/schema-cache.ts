@@ -1,0 +1,71 @@
+import { createHash, randomUUID } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { crc32 } from "node:zlib";
+import type { Environment } from "../../diagnostics/environment.js";
+import type { RawSchema } from "./schema-decode.js";
+
+// A file is a CRC-32 of the rest, the format's version, the protocol and the first answer's length, each in four
+// bytes, and then the plugin's two answers as it sent them.
+const FORMAT_VERSION = 1;
+const HEADER_BYTES = 16;
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+/** Variables that come and go between commands, and that are not meant for providers. */
+const INCIDENTAL = /^(_|OLDPWD|TF_(VAR_|CLI_|LOG|WORKSPACE|DATA_DIR|INPUT|IN_AUTOMATION).*|(npm|SSH|TERM)_.*)$/;
+
+/**
+ * One program can have several schemas: the first SDK makes a required argument optional when a variable gives it a
+ * default, and some providers have switches. So the name covers which variables are set, though no secret in them.
+ */
+export function schemaCachePath(cacheDirectory: string, checksum: string, environment: Environment): string {
+  const settings = Object.entries(environment)
+    .filter(([name, value]) => value && !INCIDENTAL.test(name))
+    .map(([name, value = ""]) => (/^(true|false)$/i.test(value) ? `${name}=${value}` : name))
+    .sort();
+  const name = createHash("sha256")
+    .update(JSON.stringify([checksum, settings]))
+    .digest("hex");
+  return join(cacheDirectory, "provider-schemas", name);
+}
+
+/** Undefined when the file is missing, damaged or of another version. */
+export function readCachedSchema(path: string): RawSchema | undefined {
+  let file: Buffer;
+  try {
+    file = readFileSync(path);
+  } catch {
+    return undefined;
+  }
+  if (file.length < HEADER_BYTES || file.readUInt32BE(0) !== crc32(file.subarray(4))) return undefined;
+  if (file.readUInt32BE(4) !== FORMAT_VERSION) return undefined;
+  const split = HEADER_BYTES + file.readUInt32BE(12);
+  return {
+    protocol: file.readUInt32BE(8) === 5 ? 5 : 6,
+    description: file.subarray(HEADER_BYTES, split),
+    identities: file.subarray(split),
+  };
+}
+
+export function writeCachedSchema(path: string, { protocol, description, identities }: RawSchema): void {
+  const file = Buffer.concat([Buffer.alloc(HEADER_BYTES), description, identities]);
+  file.writeUInt32BE(FORMAT_VERSION, 4);
+  file.writeUInt32BE(protocol, 8);
+  file.writeUInt32BE(description.length, 12);
+  file.writeUInt32BE(crc32(file.subarray(4)), 0);
+  const temporary = `${path}.${randomUUID()}`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    removeOldFiles(dirname(path));
+    writeFileSync(temporary, file);
+    renameSync(temporary, path);
+  } catch {
+    // A full or read-only disk only costs the next run some time.
+  }
+}
+
+function removeOldFiles(folder: string): void {
+  for (const name of readdirSync(folder)) {
+    const written = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs;
+    if (written !== undefined && Date.now() - written > KEPT_MS) rmSync(join(folder, name), { force: true });
+  }
+}

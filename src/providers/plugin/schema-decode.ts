@@ -1,0 +1,163 @@
+import { fromBinary } from "@bufbuild/protobuf";
+import { DiagnosticError, failOnErrors } from "../../diagnostics/diagnostic.js";
+import type { Type } from "../../values/type.js";
+import { typeFromJson } from "../../values/type-json.js";
+import {
+  type AttributeSchema,
+  type BlockSchema,
+  blockSchema,
+  type Catalog,
+  type FunctionSchema,
+  type IdentitySchema,
+  type Nesting,
+  nestedAttribute,
+  type ProviderSchema,
+  type ResourceSchema,
+} from "../schema.js";
+import { type Connection, NO_FIELDS } from "./connection.js";
+import * as pb from "./generated/schema_pb.js";
+import { CallError, UNIMPLEMENTED } from "./grpc.js";
+import type { Method, Protocol } from "./methods.js";
+import { diagnosticsFromWire, SKIP_UNKNOWN } from "./wire.js";
+
+/** A plugin's answers about itself, not yet decoded. */
+export interface RawSchema {
+  readonly protocol: Protocol;
+  readonly description: Uint8Array;
+  readonly identities: Uint8Array;
+}
+
+export interface PluginSchema extends ProviderSchema {
+  /** Whether a process works without being asked for its schema. */
+  readonly callOptional: boolean;
+}
+
+const NESTINGS: Readonly<Record<pb.NestingMode, Nesting>> = {
+  [pb.NestingMode.INVALID]: "single",
+  [pb.NestingMode.SINGLE]: "single",
+  [pb.NestingMode.LIST]: "list",
+  [pb.NestingMode.SET]: "set",
+  [pb.NestingMode.MAP]: "map",
+  [pb.NestingMode.GROUP]: "group",
+};
+
+export async function fetchSchema(connection: Connection): Promise<RawSchema> {
+  const ask = (method: Method): Promise<Uint8Array> =>
+    connection.call(method, NO_FIELDS).catch(async (thrown: unknown) => {
+      const predatesIdentities =
+        method === "identitySchemas" && thrown instanceof CallError && thrown.status === UNIMPLEMENTED;
+      if (predatesIdentities) return NO_FIELDS;
+      throw new DiagnosticError([await connection.explain(method, thrown)]);
+    });
+  return { protocol: connection.protocol, description: await ask("schema"), identities: await ask("identitySchemas") };
+}
+
+/** Throws the errors that the plugin reported. Each resource type is decoded when first looked up. */
+export function decodeSchema(raw: RawSchema): PluginSchema {
+  const description = fromBinary(pb.DescriptionSchema, raw.description, SKIP_UNKNOWN);
+  const listing = fromBinary(pb.ListingSchema, raw.identities, SKIP_UNKNOWN);
+  failOnErrors(diagnosticsFromWire([...description.diagnostics, ...listing.diagnostics]));
+  const identities = catalog(listing.entries, decodeIdentity);
+  const resource = (bytes: Uint8Array): ResourceSchema => {
+    const { version, block } = fromBinary(pb.VersionedSchema, bytes, SKIP_UNKNOWN);
+    return { version, block: decodeBlock(block, raw.protocol) };
+  };
+  const { capabilities, providerMeta } = description;
+  return {
+    config: decodeBlock(description.provider?.block, raw.protocol),
+    meta: providerMeta?.block && decodeBlock(providerMeta.block, raw.protocol),
+    managed: catalog(description.managed, (bytes, name) => ({ ...resource(bytes), identity: identities.get(name) })),
+    data: catalog(description.data, resource),
+    ephemeral: catalog(description.ephemeral, resource),
+    functions: catalog(description.functions, decodeSignature),
+    capabilities: {
+      planDestroy: capabilities?.planDestroy ?? false,
+      moveResourceState: capabilities?.moveResourceState ?? false,
+    },
+    callOptional: capabilities?.schemaCallOptional ?? false,
+  };
+}
+
+function catalog<T>(entries: readonly pb.Entry[], decode: (bytes: Uint8Array, name: string) => T): Catalog<T> {
+  const encoded = new Map(entries.map(({ name, value }) => [name, value]));
+  const decoded = new Map<string, T>();
+  return {
+    keys: () => [...encoded.keys()].sort(),
+    get(name: string): T | undefined {
+      const bytes = decoded.has(name) ? undefined : encoded.get(name);
+      if (bytes) decoded.set(name, decode(bytes, name));
+      return decoded.get(name);
+    },
+  };
+}
+
+function decodeType(json: string): Type {
+  return typeFromJson(JSON.parse(json));
+}
+
+function decodeBlock(block: pb.Block | undefined, protocol: Protocol): BlockSchema {
+  if (!block) return blockSchema([]);
+  const layout = protocol === 5 ? pb.Attribute5Schema : pb.AttributeSchema;
+  return {
+    ...blockSchema(
+      block.attributes.map((bytes) => decodeAttribute(fromBinary(layout, bytes, SKIP_UNKNOWN))),
+      block.blocks.map(({ typeName, block, nesting, minItems, maxItems }) => [
+        typeName,
+        { nesting: NESTINGS[nesting], block: decodeBlock(block, protocol), minItems, maxItems },
+      ]),
+    ),
+    description: block.description || undefined,
+    markdown: block.descriptionKind === pb.TextKind.MARKDOWN,
+    deprecated: block.deprecated,
+  };
+}
+
+function decodeAttribute(attribute: pb.Attribute | pb.Attribute5): [string, AttributeSchema] {
+  const { name, required, optional, computed, sensitive, writeOnly, deprecated } = attribute;
+  const nested = "nested" in attribute ? attribute.nested : undefined;
+  const schema = {
+    ...(nested ? decodeNested(nested) : { type: decodeType(attribute.type) }),
+    ...{ required, optional, computed, sensitive, writeOnly, deprecated },
+    description: attribute.description || undefined,
+    markdown: attribute.descriptionKind === pb.TextKind.MARKDOWN,
+  };
+  return [name, schema];
+}
+
+function decodeNested(nested: pb.Attribute_Nested): AttributeSchema {
+  const nesting = NESTINGS[nested.nesting];
+  return nestedAttribute(nesting === "group" ? "single" : nesting, blockSchema(nested.attributes.map(decodeAttribute)));
+}
+
+function decodeIdentity(bytes: Uint8Array): IdentitySchema {
+  const { version, attributes } = fromBinary(pb.IdentityShapeSchema, bytes, SKIP_UNKNOWN);
+  const block = blockSchema(
+    attributes.map(({ name, type, requiredForImport, optionalForImport, description }) => [
+      name,
+      {
+        type: decodeType(type),
+        required: requiredForImport,
+        optional: optionalForImport,
+        description: description || undefined,
+      },
+    ]),
+  );
+  return { version, block };
+}
+
+function decodeSignature(bytes: Uint8Array): FunctionSchema {
+  const signature = fromBinary(pb.SignatureSchema, bytes, SKIP_UNKNOWN);
+  return {
+    parameters: signature.parameters.map(decodeParameter),
+    variadic: signature.variadic && decodeParameter(signature.variadic),
+    returns: decodeType(signature.result?.type ?? '"dynamic"'),
+    summary: signature.summary || undefined,
+    description: signature.description || undefined,
+    deprecation: signature.deprecation || undefined,
+  };
+}
+
+function decodeParameter(parameter: pb.Signature_Parameter): FunctionSchema["parameters"][number] {
+  const { name, type, allowNull, allowUnknown, description } = parameter;
+  return { name, type: decodeType(type), allowNull, allowUnknown, description: description || undefined };
+}
