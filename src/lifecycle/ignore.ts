@@ -1,0 +1,44 @@
+import type { BlockSchema } from "../providers/schema.js";
+import { attributeRewriter } from "../providers/schema-values.js";
+import { keyOfStep, type Path, valueAt } from "../values/path.js";
+import { mapChildren } from "../values/transform.js";
+import { mapValue, nullValue, type Value } from "../values/value.js";
+
+export type Ignored = "all" | readonly Path[];
+
+const withoutReadOnly = attributeRewriter(
+  (attribute) => attribute.computed && !attribute.optional,
+  (_value, attribute) => nullValue(attribute.type),
+);
+
+/** The configuration as if it asked for the prior values of whatever `ignore_changes` names. */
+export function ignoringConfig(block: BlockSchema, ignored: Ignored, prior: Value, config: Value): Value {
+  return ignored === "all" ? withoutReadOnly(prior, block) : keepPrior(ignored, prior, config);
+}
+
+/** `value`, with the prior values in the ignored places. */
+export function keepPrior(ignored: Ignored, prior: Value, value: Value): Value {
+  return ignored === "all" ? prior : ignored.reduce((result, path) => keepAt(path, prior, result), value);
+}
+
+function keepAt([step, ...rest]: Path, prior: Value, value: Value): Value {
+  if (!step) return prior;
+  const key = keyOfStep(step);
+  const isMap = value.type.kind === "map" || (value.kind === "null" && prior.kind === "map");
+  if (rest.length === 0 && isMap && key !== undefined) return keepEntry(String(key), prior, value);
+  const before = valueAt(prior, [step]);
+  if (!before || value.kind === "set") return value;
+  return mapChildren(value, (child, place) => (keyOfStep(place) === key ? keepAt(rest, before, child) : child));
+}
+
+/** A map's key is ignored in its absence too: it is added or removed to match. */
+function keepEntry(key: string, prior: Value, value: Value): Value {
+  const type = value.type.kind === "map" ? value.type : prior.type;
+  if (value.kind === "unknown" || type.kind !== "map") return value;
+  const entries = new Map(value.kind === "map" ? value.entries : []);
+  const before = prior.kind === "map" ? prior.entries.get(key) : undefined;
+  if (before) entries.set(key, before);
+  else if (!entries.delete(key)) return value;
+  // Otherwise a map that held only the ignored key would show as a change from null to empty.
+  return entries.size === 0 && prior.kind === "null" ? prior : mapValue(type.element, entries);
+}
