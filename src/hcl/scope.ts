@@ -51,3 +51,10 @@ export function childScope(parent: Scope, variables: ReadonlyMap<string, Value>)
     functionNames: () => parent.functionNames(),
   };
 }
+
+/** For constants: no variables and no functions. With this scope, JSON strings are plain text, not templates. */
+export const EMPTY_SCOPE: Scope = {
+  variable: () => undefined,
+  function: () => undefined,
+  functionNames: () => [],
+};

@@ -1,0 +1,8 @@
+/** The largest configuration or variables file. */
+export const MAX_FILE_BYTES = 64 * 1024 * 1024;
+
+/** How deeply blocks, brackets, templates and prefix operators may nest, all counted together. */
+export const MAX_NESTING = 256;
+
+/** Parsing stops after this many errors in one file: by then it is probably not HCL at all. */
+export const MAX_SYNTAX_ERRORS = 100;

@@ -1,0 +1,49 @@
+import { identical, typesEqual } from "../values/equality.js";
+import { isMapping, isSequence, type Value } from "../values/value.js";
+import type { Problems } from "./problems.js";
+
+/** Below this many elements, working a result out again costs less than remembering it. */
+const LARGE = 64;
+
+interface Memory {
+  readonly operation: unknown;
+  readonly inputs: readonly Value[];
+  readonly result: Value;
+}
+
+const lastByNode = new WeakMap<object, Memory>();
+
+/**
+ * Remembers the last result of a pure operation on a large collection, for one node of the syntax tree. Without it,
+ * `element(a[*].id, count.index)` or `keys(var.m)[count.index]` costs the whole collection for each instance.
+ */
+export function reuse(
+  node: object,
+  operation: unknown,
+  inputs: readonly Value[],
+  problems: Problems,
+  work: () => Value,
+): Value {
+  if (!inputs.some(isLarge)) return work();
+  const last = lastByNode.get(node);
+  if (last && last.operation === operation && sameInputs(last.inputs, inputs)) return last.result;
+  const start = problems.length;
+  const result = work();
+  if (problems.length === start) lastByNode.set(node, { operation, inputs, result });
+  return result;
+}
+
+function isLarge(value: Value): boolean {
+  return isSequence(value) ? value.items.length >= LARGE : isMapping(value) && value.entries.size >= LARGE;
+}
+
+function sameInputs(before: readonly Value[], now: readonly Value[]): boolean {
+  return before.length === now.length && before.every((input, at) => interchangeable(input, now[at] as Value));
+}
+
+/** Small literals such as `[""]` are built anew each time, so they are compared by content. */
+function interchangeable(a: Value, b: Value): boolean {
+  if (a === b) return true;
+  const plain = (a.marks | a.within | b.marks | b.within) === 0;
+  return plain && !isLarge(a) && typesEqual(a.type, b.type) && identical(a, b);
+}
