@@ -1,9 +1,9 @@
+import { compareKeys } from "../../config/address-order.js";
 import {
   formatModuleInstance,
   formatProviderConfig,
   formatResource,
   type InstanceAddress,
-  type InstanceKey,
 } from "../../config/addresses.js";
 import { compareText } from "../../values/text.js";
 import type { State, StoredObject } from "../model.js";
@@ -44,13 +44,6 @@ interface Encoded {
   /** Absent when the instance names its provider, as OpenTofu has it for a provider with `for_each`. */
   readonly provider: string | undefined;
   readonly text: string;
-}
-
-function compareKeys(a: InstanceKey, b: InstanceKey): number {
-  if (typeof a === "number" && typeof b === "number") return a - b;
-  if (typeof a === "string" && typeof b === "string") return compareText(a, b);
-  const rank = (key: InstanceKey): number => ["undefined", "number", "string"].indexOf(typeof key);
-  return rank(a) - rank(b);
 }
 
 function compareEncoded({ object: a }: Encoded, { object: b }: Encoded): number {
