@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { fail } from "../diagnostics/diagnostic.js";
+import type { Environment } from "../diagnostics/environment.js";
+import { namesIn, parseJson, readIfPresent } from "./disk.js";
+import { THIS_PLATFORM } from "./platform.js";
+import { runProgram } from "./program.js";
+import type { Activity, UserSetup } from "./site.js";
+
+function findHelper(folders: readonly string[], name: string): string {
+  const program = `terraform-credentials-${name}`;
+  for (const folder of folders.flatMap((each) => [each, join(each, THIS_PLATFORM)])) {
+    const file = namesIn(folder).findLast((each) => each.replace(/(_v.+|\.exe)$/, "") === program);
+    if (file !== undefined) return join(folder, file);
+  }
+  return fail("Credentials helper not found", `There is no ${program} in ${folders.join(", ")}.`);
+}
+
+async function askHelper(run: UserSetup & Activity, host: string): Promise<string | undefined> {
+  const { credentialsHelper, pluginFolders } = run.config;
+  if (!credentialsHelper) return undefined;
+  // The first is inside the working folder, whose author should not get to run a program at init.
+  const helper = findHelper(pluginFolders.slice(1), credentialsHelper.name);
+  const answer = parseJson(await runProgram(helper, [...credentialsHelper.args, "get", host], run));
+  if (answer === undefined) fail("The credentials helper failed", `Its answer for ${host} is not JSON.`);
+  const token: unknown = Object(answer).token;
+  return typeof token === "string" ? token : undefined;
+}
+
+/** From TF_TOKEN_*, else a `credentials` block, else the credentials helper. */
+export async function tokenFor(run: UserSetup & Activity, host: string): Promise<string | undefined> {
+  const token = (run.config.tokens.get(host) ?? (await askHelper(run, host)))?.trim();
+  if (token && /[^ -~]/.test(token))
+    fail("Invalid token", `The token for ${host} holds a line break or a character that is not ASCII.`);
+  return token || undefined;
+}
+
+/** `user:password` for a host that `.netrc` names. Its `default` entry is left alone: any host could ask for that. */
+export function netrcLogin({ NETRC, HOME }: Environment, url: URL): string | undefined {
+  const path = NETRC || (HOME && join(HOME, ".netrc"));
+  const words = ((path && readIfPresent(path)) || "")
+    .replace(/^\s*#.*/gm, "")
+    .split(/\s+/)
+    .filter(Boolean);
+  const machines = new Map<string, Map<string, string>>();
+  let fields = new Map<string, string>();
+  for (let at = 0; at < words.length && words[at] !== "default"; at += 2) {
+    const [name = "", value = ""] = words.slice(at, at + 2);
+    if (name === "machine") {
+      fields = new Map();
+      machines.set(value, fields);
+    }
+    fields.set(name, value);
+  }
+  const found = machines.get(url.host) ?? machines.get(url.hostname);
+  return found && `${found.get("login") ?? ""}:${found.get("password") ?? ""}`;
+}

@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm, symlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fail } from "../diagnostics/diagnostic.js";
+
+export function errorCode(thrown: unknown): string | undefined {
+  return thrown instanceof Error && "code" in thrown && typeof thrown.code === "string" ? thrown.code : undefined;
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message || (errorCode(thrown) ?? thrown.name) : String(thrown);
+}
+
+function unlessMissing<T>(path: string, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (thrown) {
+    if (errorCode(thrown) === "ENOENT" || errorCode(thrown) === "ENOTDIR") return undefined;
+    return fail(`Cannot read ${path}`, messageOf(thrown));
+  }
+}
+
+/** A file's text without a byte order mark, or undefined if there is no such file. */
+export function readIfPresent(path: string): string | undefined {
+  return unlessMissing(path, () => new TextDecoder().decode(readFileSync(path)));
+}
+
+/** Sorted. A missing folder has none. */
+export function namesIn(folder: string): string[] {
+  return unlessMissing(folder, () => readdirSync(folder).sort()) ?? [];
+}
+
+/** Undefined for text that is not JSON. The parser's own message would quote the text, which may be secret. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Lends an empty folder inside `parent`, from where a finished result can be renamed into place. */
+export async function withStaging<T>(parent: string, work: (staging: string) => Promise<T>): Promise<T> {
+  await mkdir(parent, { recursive: true });
+  const staging = await mkdtemp(join(parent, ".staging-"));
+  try {
+    return await work(staging);
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+}
+
+/** Moves a finished folder or link to `target`, in place of whatever was there. */
+export async function moveIntoPlace(staged: string, target: string): Promise<void> {
+  try {
+    await rename(staged, target);
+  } catch (thrown) {
+    if (!["ENOTEMPTY", "EEXIST", "EISDIR", "ENOTDIR", "EPERM"].includes(errorCode(thrown) ?? "")) throw thrown;
+    await rm(target, { recursive: true, force: true });
+    await rename(staged, target);
+  }
+}
+
+export function linkFolder(folder: string, link: string): Promise<void> {
+  return withStaging(dirname(link), async (staging) => {
+    const staged = join(staging, "link");
+    await symlink(folder, staged, "junction");
+    await moveIntoPlace(staged, link);
+  });
+}
+
+/** Readers see the old text or the new, never a part. */
+export async function writeIfChanged(path: string, text: string): Promise<void> {
+  if (readIfPresent(path) === text) return;
+  const { default: writeAtomically } = await import("write-file-atomic");
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeAtomically(path, text);
+  } catch (thrown) {
+    fail(`Cannot write ${path}`, messageOf(thrown));
+  }
+}

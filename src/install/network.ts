@@ -1,0 +1,110 @@
+import type { ZodType } from "zod";
+import { fail } from "../diagnostics/diagnostic.js";
+import { hostKey } from "./cli-config.js";
+import { tokenFor } from "./credentials.js";
+import { parseJson } from "./disk.js";
+import type { Bearer, HttpClient, HttpRequest, Reply } from "./http.js";
+import { redact } from "./redact.js";
+import type { Activity, UserSetup } from "./site.js";
+
+export const DOWNLOADS_AT_ONCE = 8;
+
+/** The base address of a registry or mirror, and the token that goes with requests to it. */
+export interface Service {
+  readonly url: URL;
+  readonly bearer: Bearer | undefined;
+}
+
+const SERVICE_NAMES = { "providers.v1": "provider registry", "modules.v1": "module registry" };
+
+/** Resolves an address that a server gave. */
+export function urlFrom(text: string, base: URL): URL {
+  const url = URL.parse(text, base.href);
+  if (url?.protocol === "https:" || url?.protocol === "http:") return url;
+  return fail("Invalid response", `${redact(base.href)} gave "${redact(text)}", which is not an HTTP address.`);
+}
+
+export function readJson<T>(reply: Reply, schema: ZodType<T>): T {
+  const json = parseJson(reply.body.toString());
+  const { data, error } = schema.safeParse(json);
+  if (!error) return data;
+  const [issue] = error.issues;
+  const problem =
+    json === undefined
+      ? "is not JSON"
+      : `does not follow the protocol at "${issue?.path.join(".")}": ${issue?.message}`;
+  return fail("Invalid response", `The answer from ${redact(reply.url.href)} ${problem}.`);
+}
+
+function once<T>(results: Map<string, T>, key: string, compute: () => T): T {
+  const result = results.get(key) ?? compute();
+  results.set(key, result);
+  return result;
+}
+
+/** One run's connections, tokens and discovered services. It loads nothing until a request is made. */
+export class Network {
+  readonly run: UserSetup & Activity;
+  #client: Promise<HttpClient> | undefined;
+  readonly #tokens = new Map<string, Promise<string | undefined>>();
+  readonly #documents = new Map<string, Promise<Reply | undefined>>();
+
+  constructor(run: UserSetup & Activity) {
+    this.run = run;
+  }
+
+  #http(): Promise<HttpClient> {
+    this.#client ??= import("./http.js").then(({ HttpClient }) => new HttpClient(this.run));
+    return this.#client;
+  }
+
+  /** Undefined for "404 Not Found". Any other failure throws. */
+  async get(url: URL, request: HttpRequest = {}): Promise<Reply | undefined> {
+    return (await this.#http()).get(url, request);
+  }
+
+  async download(url: URL, file: string, request: HttpRequest & { readonly subject: string }): Promise<void> {
+    await (await this.#http()).download(url, file, request);
+  }
+
+  /** Asks a service. Many calls may want the same document, which is fetched once. */
+  ask({ url, bearer }: Service, path: string): Promise<Reply | undefined> {
+    const address = new URL(`./${path}`, url);
+    return once(this.#documents, `${bearer?.host} ${address.href}`, () => this.get(address, { bearer }));
+  }
+
+  /** A service at `url` that is sent the token of `host`. */
+  async serviceAt(url: URL, host = url.host): Promise<Service> {
+    const token = await once(this.#tokens, host, () => tokenFor(this.run, host));
+    const base = new URL(url.pathname.endsWith("/") ? "./" : `${url.origin}${url.pathname}/`, url);
+    return { url: base, bearer: token === undefined ? undefined : { host, origin: url.origin, token } };
+  }
+
+  /** Service discovery, unless a `host` block of the CLI configuration gives the answer. */
+  async discover(name: string, id: keyof typeof SERVICE_NAMES): Promise<Service> {
+    const host = hostKey(name);
+    const root = URL.parse(`https://${host}/`) ?? fail("Invalid host name", `"${name}" is not a host name.`);
+    const lacking = (): never => fail(`No ${SERVICE_NAMES[id]} found`, `${name} does not offer the service ${id}.`);
+    const configured = this.run.config.services.get(host);
+    if (configured) return this.serviceAt(urlFrom(configured.get(id) ?? lacking(), root), host);
+    const reply = (await this.ask(await this.serviceAt(root), ".well-known/terraform.json")) ?? lacking();
+    const address: unknown = Object(parseJson(reply.body.toString()))[id];
+    const url = urlFrom(typeof address === "string" ? address : lacking(), reply.url);
+    if (url.protocol !== "https:") return { ...(await this.serviceAt(url)), bearer: undefined };
+    // A host may keep its service on a subdomain. A service anywhere else needs a token of its own.
+    return this.serviceAt(url, `.${url.host}`.endsWith(`.${host}`) ? host : url.host);
+  }
+
+  async close(): Promise<void> {
+    await (await this.#client)?.close();
+  }
+}
+
+export async function withNetwork<T>(run: UserSetup & Activity, work: (network: Network) => Promise<T>): Promise<T> {
+  const network = new Network(run);
+  try {
+    return await work(network);
+  } finally {
+    await network.close();
+  }
+}

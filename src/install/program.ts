@@ -1,0 +1,30 @@
+import { execFile } from "node:child_process";
+import { basename } from "node:path";
+import { promisify } from "node:util";
+import { fail } from "../diagnostics/diagnostic.js";
+import type { Environment } from "../diagnostics/environment.js";
+import { errorCode } from "./disk.js";
+import { redact } from "./redact.js";
+
+interface ProgramContext {
+  readonly environment: Environment;
+  readonly signal: AbortSignal;
+}
+
+/** Runs a program, with no shell, and gives what it printed. An error never repeats the arguments. */
+export async function runProgram(
+  program: string,
+  args: readonly string[],
+  { environment, signal }: ProgramContext,
+): Promise<string> {
+  const name = basename(program);
+  try {
+    const running = promisify(execFile)(program, args, { env: environment, signal, maxBuffer: 64 << 20 });
+    running.child.stdin?.end();
+    return (await running).stdout;
+  } catch (thrown) {
+    if (signal.aborted) fail("Interrupted", `${name} was stopped.`);
+    if (errorCode(thrown) === "ENOENT") fail(`Cannot run ${name}`, "It is not installed, or not on the PATH.");
+    return fail(`${name} failed`, redact(String(Object(thrown).stderr ?? "").trim()) || errorCode(thrown));
+  }
+}
