@@ -1,0 +1,96 @@
+import type { BlockSchema } from "../providers/schema.js";
+import { formatNumber } from "../values/number.js";
+import { mapChildren } from "../values/transform.js";
+import { deepMarks, isMapping, isSequence, SENSITIVE, type Value, withMarks } from "../values/value.js";
+import { fingerprint } from "./diff/align.js";
+
+/** A shorter secret is looked for only as a whole value, since it would turn up in other text by chance. */
+const SHORTEST_EMBEDDED = 4;
+/** Searching inside strings costs secrets times strings, so an object with more secrets has only these many sought. */
+const MOST_EMBEDDED = 200;
+
+/**
+ * Providers copy arguments into computed attributes, as `terraform_data` does from `input` to `output`, and the
+ * copies carry no mark. This finds them, so that they can be hidden when shown.
+ */
+export class Secrets {
+  readonly #texts = new Set<string>();
+  readonly #embedded: string[] = [];
+  /** Attributes with something sensitive in them, which a computed attribute may mirror part for part. */
+  readonly #sources: Value[] = [];
+
+  /** Takes every version of one object that will be shown together. */
+  constructor(objects: readonly Value[]) {
+    for (const object of objects) {
+      if (!isMapping(object) || !holdsSecret(object)) continue;
+      for (const attribute of object.entries.values()) {
+        if (holdsSecret(attribute) && attribute.kind !== "null") this.#sources.push(attribute);
+      }
+      this.#collect(object, false);
+    }
+  }
+
+  /** The object with its copies marked as sensitive. */
+  hideIn(object: Value, schema: BlockSchema | undefined): Value {
+    if (this.#sources.length === 0 || !isMapping(object)) return object;
+    return mapChildren(object, (child, step) => {
+      const name = step.kind === "attribute" ? step.name : "";
+      const attribute = schema?.attributes.get(name);
+      const nested = schema?.blocks.get(name) ?? attribute?.nested;
+      if (!nested || attribute?.computed) return attribute && !attribute.computed ? child : this.#hideComputed(child);
+      if (nested.nesting === "single" || nested.nesting === "group") return this.hideIn(child, nested.block);
+      return mapChildren(child, (item) => this.hideIn(item, nested.block));
+    });
+  }
+
+  #collect(value: Value, inSecret: boolean): void {
+    const secret = inSecret || (value.marks & SENSITIVE) !== 0;
+    if (!secret && !holdsSecret(value)) return;
+    if (secret) for (const text of textsOf(value)) this.#add(text);
+    if (isSequence(value)) for (const item of value.items) this.#collect(item, secret);
+    if (isMapping(value)) for (const child of value.entries.values()) this.#collect(child, secret);
+  }
+
+  #add(text: string): void {
+    if (text === "" || this.#texts.has(text)) return;
+    this.#texts.add(text);
+    if (text.length < SHORTEST_EMBEDDED || this.#embedded.length >= MOST_EMBEDDED) return;
+    this.#embedded.push(...new Set([text, JSON.stringify(text).slice(1, -1)]));
+  }
+
+  #hideComputed(value: Value): Value {
+    return this.#hideTexts(this.#sources.reduce((hidden, source) => mirrorMarks(source, hidden), value));
+  }
+
+  #hideTexts(value: Value): Value {
+    if (value.marks & SENSITIVE) return value;
+    const isCopy = (text: string): boolean =>
+      this.#texts.has(text) || this.#embedded.some((secret) => text.includes(secret));
+    if (textsOf(value).some(isCopy)) return withMarks(value, SENSITIVE);
+    return mapChildren(value, (child) => this.#hideTexts(child));
+  }
+}
+
+function holdsSecret(value: Value): boolean {
+  return (deepMarks(value) & SENSITIVE) !== 0;
+}
+
+/** The text that a value itself shows, leaving out its children. A boolean is too common to be traced by it. */
+function textsOf(value: Value): string[] {
+  if (value.kind === "string") return [value.value];
+  if (value.kind === "number") return [formatNumber(value.value)];
+  return value.kind === "map" ? [...value.entries.keys()] : [];
+}
+
+/** Marks each part of `target` that equals a sensitive part at the same place in `source`. */
+function mirrorMarks(source: Value | undefined, target: Value): Value {
+  if (!source || !holdsSecret(source) || source.kind === "unknown") return target;
+  if (source.marks & SENSITIVE) {
+    return fingerprint(source) === fingerprint(target) ? withMarks(target, SENSITIVE) : target;
+  }
+  return mapChildren(target, (child, step) => {
+    const key = step.kind === "attribute" ? step.name : "value" in step.key ? step.key.value : undefined;
+    if (isMapping(source) && typeof key === "string") return mirrorMarks(source.entries.get(key), child);
+    return isSequence(source) && typeof key === "number" ? mirrorMarks(source.items[key], child) : child;
+  });
+}

@@ -1,0 +1,57 @@
+import { formatInstance, formatResource } from "../config/addresses.js";
+import { resourceSchema } from "../plan/json/schemas.js";
+import type { Drift, Plan } from "../plan/model.js";
+import { actionSymbol, type PlanOptions } from "./change.js";
+import { type Diff, isChanged, type Member } from "./diff/model.js";
+import { printDiff } from "./diff/print.js";
+import { blockHeader, diffObject } from "./object.js";
+import { paint } from "./style.js";
+
+/** Stands for every attribute of a resource. */
+const WHOLE = "";
+
+/** Each drifted object as text. Outside a refresh-only plan, only the drift that some planned change reads. */
+export function renderDrift(plan: Plan, options: PlanOptions): string[] {
+  const relevant = relevantNames(plan);
+  return plan.drift.flatMap((drift) => {
+    const { address, provider, action } = drift;
+    const diffOf = (): Diff => diffObject(drift, resourceSchema(options.schemas, provider.source, address));
+    if (plan.mode === "refresh-only") return renderOne(drift, diffOf(), options);
+    const names = new Set(
+      [formatInstance(address), formatResource(address)].flatMap((at) => [...(relevant.get(at) ?? [])]),
+    );
+    if (names.size === 0 || action === "no-op") return [];
+    const diff = names.has(WHOLE) ? diffOf() : narrowed(diffOf(), names);
+    return isChanged(diff) ? renderOne(drift, diff, options) : [];
+  });
+}
+
+function relevantNames(plan: Plan): Map<string, Set<string>> {
+  const names = new Map<string, Set<string>>();
+  for (const { resource, path } of plan.drift.length > 0 ? plan.relevantAttributes : []) {
+    const name = path[0]?.kind === "attribute" ? path[0].name : WHOLE;
+    names.set(resource, (names.get(resource) ?? new Set<string>()).add(name));
+  }
+  return names;
+}
+
+/** Leaves out the changes to other attributes. */
+function narrowed(diff: Diff, names: ReadonlySet<string>): Diff {
+  if (diff.kind !== "block") return diff;
+  const keep = (member: Member): boolean => names.has(member.name) || !isChanged(member.diff);
+  const [members, blocks] = [diff.members.filter(keep), diff.blocks.filter(keep)];
+  const differs = diff.action === "delete" || [...members, ...blocks].some((member) => isChanged(member.diff));
+  return { ...diff, action: differs ? diff.action : "no-op", members, blocks };
+}
+
+function renderOne(drift: Drift, diff: Diff, { style, addressPrefix = "" }: PlanOptions): string {
+  const { action, address, previousAddress } = drift;
+  const [now, previous] = [address, previousAddress ?? address].map((at) => addressPrefix + formatInstance(at));
+  const heading =
+    action === "no-op"
+      ? `${paint(style, "bold", `# ${previous}`)} has moved to ${now}`
+      : `${paint(style, "bold", `# ${now}`)} has ${action === "delete" ? "been deleted" : "changed"}`;
+  const note = action !== "no-op" && previousAddress ? `  # (moved from ${previous})\n` : "";
+  const body = printDiff(diff, { style, column: 4, showUnchanged: false });
+  return `  ${heading}\n${note}${actionSymbol(action, style)} ${blockHeader(address)} ${body}\n`;
+}

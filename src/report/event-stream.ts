@@ -1,0 +1,195 @@
+import {
+  formatInstance,
+  formatKey,
+  formatModuleInstance,
+  formatResourceName,
+  type InstanceAddress,
+} from "../config/addresses.js";
+import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
+import type { Activity, ProgressEvent } from "../evaluate/events.js";
+import { isSensitiveOutput } from "../plan/json/changes.js";
+import { outputsData } from "../plan/json/state.js";
+import { mapEntries, writeJson } from "../plan/json/write.js";
+import {
+  type ActionReason,
+  type Drift,
+  isReplacement,
+  type Plan,
+  type PlanMode,
+  type ResourceChange,
+} from "../plan/model.js";
+import { COMPATIBLE_VERSION } from "../state/format.js";
+import type { Value } from "../values/value.js";
+import { finishedText, type ObjectEvent, RunningWork, startedText, stillText, subjectOf } from "./activity.js";
+import { diagnosticData } from "./diagnostic-json.js";
+import { DEFERRAL_REASONS, isWorthShowing } from "./plan.js";
+import type { Progress } from "./progress.js";
+import { applySummary, type Counts, countChanges, planSummary } from "./summary.js";
+
+const REASON_NAMES: Readonly<Partial<Record<ActionReason, string>>> = {
+  replace_because_tainted: "tainted",
+  replace_by_request: "requested",
+  replace_because_cannot_update: "cannot_update",
+  replace_by_triggers: "replace_triggered_by",
+};
+
+/** What `-json` prints during plan, apply and refresh: one JSON object a line. */
+export class EventStream implements Progress {
+  readonly #write: (text: string) => void;
+  readonly #running = new RunningWork(1000, () => this.#remind());
+
+  constructor(write: (text: string) => void) {
+    this.#write = write;
+  }
+
+  emit(type: string, message: string, fields: object = {}, level: "info" | "warn" | "error" = "info"): void {
+    const timestamp = new Date().toISOString();
+    const common = { "@level": level, "@message": message, "@module": "terraform.ui", "@timestamp": timestamp };
+    this.#write(writeJson({ ...common, ...fields, type }));
+  }
+
+  version(groundplan: string): void {
+    this.emit("version", `Groundplan ${groundplan}`, { groundplan, terraform: COMPATIBLE_VERSION, ui: "1.2" });
+  }
+
+  log(message: string): void {
+    this.emit("log", message);
+  }
+
+  diagnostics(diagnostics: readonly Diagnostic[]): void {
+    for (const diagnostic of diagnostics) {
+      const [label, level] = isError(diagnostic) ? (["Error", "error"] as const) : (["Warning", "warn"] as const);
+      this.emit("diagnostic", `${label}: ${diagnostic.summary}`, { diagnostic: diagnosticData(diagnostic) }, level);
+    }
+  }
+
+  plan(plan: Plan): void {
+    for (const drift of plan.drift) {
+      const change = changeData({ ...drift, replacePaths: [] });
+      const message = `${formatInstance(drift.address)}: Drift detected (${actionName(drift)})`;
+      if (drift.action !== "no-op" || plan.mode === "refresh-only") this.emit("resource_drift", message, { change });
+    }
+    for (const change of plan.changes.filter(isWorthShowing)) {
+      const message = `${formatInstance(change.address)}: Plan to ${actionName(change)}`;
+      this.emit("planned_change", message, { change: changeData(change) });
+    }
+    for (const { address, reason } of plan.deferred) {
+      const message = `${address}: Deferred, because ${DEFERRAL_REASONS[reason]}`;
+      this.emit("deferred_change", message, { deferred: { addr: address, reason } });
+    }
+    if (plan.errored) return;
+    const counts = countChanges(plan);
+    this.emit("change_summary", planSummary(counts), { changes: countsData(counts, "plan") });
+    const outputs = plan.outputs.map((output): [string, object] => [
+      output.name,
+      { sensitive: isSensitiveOutput(output), action: output.action.replace("-", "") },
+    ]);
+    if (outputs.length > 0) this.emit("outputs", `Outputs: ${outputs.length}`, { outputs: new Map(outputs) });
+  }
+
+  applied(counts: Counts, mode: PlanMode): void {
+    const changes = countsData(counts, mode === "destroy" ? "destroy" : "apply");
+    this.emit("change_summary", applySummary(counts, mode), { changes });
+  }
+
+  /** The stream ends up in logs, so a sensitive output has no `value`. */
+  outputs(values: ReadonlyMap<string, Value>): void {
+    const outputs = mapEntries(outputsData(values), (data) => (data.sensitive ? { ...data, value: undefined } : data));
+    this.emit("outputs", `Outputs: ${outputs.size}`, { outputs });
+  }
+
+  readonly onProgress = (event: ProgressEvent): void => {
+    this.#running.track(event);
+    switch (event.kind) {
+      case "apply-begun":
+        return;
+      case "started":
+        this.#hook(`${family(event.activity)}_start`, event, startedText(event), activityData(event));
+        return;
+      case "finished": {
+        const type = `${family(event.activity)}_${event.failed ? "errored" : "complete"}`;
+        const elapsed = event.activity === "refresh" ? undefined : Math.round(event.milliseconds / 1000);
+        if (type === "refresh_errored") return;
+        this.#hook(type, event, finishedText(event), { ...activityData(event), elapsed_seconds: elapsed });
+        return;
+      }
+      case "provisioner-started":
+      case "provisioner-output":
+      case "provisioner-finished":
+        this.#provisionerHook(event);
+    }
+  };
+
+  close(): void {
+    this.#running.stop();
+  }
+
+  #provisionerHook(event: Extract<ProgressEvent, { readonly provisioner: string }>): void {
+    const { provisioner } = event;
+    if (event.kind === "provisioner-started") {
+      this.#hook("provision_start", event, `Provisioning with '${provisioner}'...`, { provisioner });
+    } else if (event.kind === "provisioner-output") {
+      this.#hook("provision_progress", event, `(${provisioner}): ${event.line}`, { provisioner, output: event.line });
+    } else {
+      const outcome = event.failed ? "errored" : "complete";
+      this.#hook(`provision_${outcome}`, event, `(${provisioner}) Provisioning ${outcome}`, { provisioner });
+    }
+  }
+
+  #remind(): void {
+    for (const { event, milliseconds } of this.#running.overdue()) {
+      if (event.activity === "refresh") continue;
+      const fields = { action: event.activity, elapsed_seconds: milliseconds / 1000 };
+      this.#hook(`${family(event.activity)}_progress`, event, stillText(event, milliseconds), fields);
+    }
+  }
+
+  #hook(type: string, event: ObjectEvent, text: string, fields: object): void {
+    this.emit(type, `${subjectOf(event)}: ${text}`, { hook: { resource: resourceData(event.address), ...fields } });
+  }
+}
+
+function family(activity: Activity): string {
+  if (activity === "refresh" || activity === "import") return activity;
+  return activity === "open" || activity === "renew" || activity === "close" ? "ephemeral_op" : "apply";
+}
+
+function activityData({ activity, label }: Extract<ProgressEvent, { readonly activity: Activity }>): object {
+  return { action: activity === "refresh" ? undefined : activity, id_key: label?.key, id_value: label?.value };
+}
+
+function resourceData(address: InstanceAddress): object {
+  return {
+    addr: formatInstance(address),
+    module: formatModuleInstance(address.module),
+    resource: formatResourceName(address) + formatKey(address.key),
+    implied_provider: address.type.split("_")[0],
+    resource_type: address.type,
+    resource_name: address.name,
+    resource_key: address.key ?? null,
+  };
+}
+
+function actionName(change: ResourceChange | Drift): string {
+  if (isReplacement(change.action)) return "replace";
+  if (change.action === "forget") return "remove";
+  if (change.action !== "no-op") return change.action;
+  if (change.previousAddress) return "move";
+  return "importing" in change && change.importing ? "import" : "noop";
+}
+
+function changeData(change: ResourceChange): object {
+  const { address, previousAddress, reason, importing } = change;
+  return {
+    resource: resourceData(address),
+    previous_resource: previousAddress && resourceData(previousAddress),
+    action: actionName(change),
+    reason: reason && (REASON_NAMES[reason] ?? reason),
+    importing: importing && { id: importing.id },
+    generated_config: change.generatedConfig,
+  };
+}
+
+function countsData({ added, changed, imported, destroyed, forgotten }: Counts, operation: string): object {
+  return { add: added, change: changed, import: imported, remove: destroyed, forget: forgotten, operation };
+}

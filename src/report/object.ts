@@ -1,0 +1,25 @@
+import type { ResourceName } from "../config/addresses.js";
+import { withSchemaMarks } from "../plan/json/schemas.js";
+import type { ResourceSchema } from "../providers/schema.js";
+import type { Path } from "../values/path.js";
+import type { Value } from "../values/value.js";
+import { Secrets } from "./copies.js";
+import { diffBlock } from "./diff/blocks.js";
+import type { Diff } from "./diff/model.js";
+import { quote } from "./value.js";
+
+/** How one object changes, with everything sensitive and every copy of it hidden. */
+export function diffObject(
+  change: { readonly before: Value; readonly after: Value; readonly replacePaths?: readonly Path[] },
+  schema: ResourceSchema | undefined,
+): Diff {
+  const sides = [change.before, change.after].map((value) => withSchemaMarks(value, schema));
+  const secrets = new Secrets(sides);
+  const [before, after] = sides.map((value) => secrets.hideIn(value, schema?.block));
+  return diffBlock(before, after, change.replacePaths ?? [], schema?.block);
+}
+
+/** Such as `resource "null_resource" "a"`. */
+export function blockHeader({ mode, type, name }: ResourceName): string {
+  return `${mode === "managed" ? "resource" : mode} ${quote(type)} ${quote(name)}`;
+}

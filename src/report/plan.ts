@@ -1,0 +1,127 @@
+import { isSensitiveOutput } from "../plan/json/changes.js";
+import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../plan/model.js";
+import { compareText } from "../values/text.js";
+import { actionSymbol, type PlanOptions, renderChange } from "./change.js";
+import type { Diff } from "./diff/model.js";
+import { printMembers } from "./diff/print.js";
+import { diffSensitive, diffValues } from "./diff/values.js";
+import { renderDrift } from "./drift.js";
+import { paint, printableLine, type Style, wrap } from "./style.js";
+import { countChanges, planSummary } from "./summary.js";
+
+const LEGEND: readonly (readonly [Action, string])[] = [
+  ["create", "create"],
+  ["update", "update in-place"],
+  ["delete", "destroy"],
+  ["delete-then-create", "destroy and then create replacement"],
+  ["create-then-delete", "create replacement and then destroy"],
+  ["read", "read (data resources)"],
+  ["forget", "forget"],
+];
+
+/** Wrappers scrape the first sentence of each. */
+const NO_CHANGES: Readonly<Record<PlanMode, readonly [string, string]>> = {
+  normal: ["Your infrastructure matches the configuration.", "Groundplan compared the two and found nothing to do."],
+  destroy: ["No objects need to be destroyed.", "Nothing has been created yet, or it is all gone already."],
+  "refresh-only": [
+    "Your infrastructure still matches the configuration.",
+    "Every object is as the state last recorded it.",
+  ],
+};
+
+export const DEFERRAL_REASONS: Readonly<Record<DeferralReason, string>> = {
+  instance_count_unknown: "its count or for_each is not known yet",
+  resource_config_unknown: "the provider needs more of its configuration to be known",
+  provider_config_unknown: "its provider's configuration is not known yet",
+  absent_prereq: "something that it needs does not exist yet",
+  deferred_prereq: "it depends on something that is deferred",
+};
+
+export function renderPlan(plan: Plan, options: PlanOptions): string {
+  const { style } = options;
+  const changes = plan.changes.filter(isWorthShowing);
+  const drift = renderDrift(plan, options);
+  const outputs = outputSection(plan.outputs, style);
+  const sections = [
+    ...(changes.length > 0 ? changeSections(plan, changes, options) : []),
+    outputs,
+    outputs !== "" && changes.length === 0 && !plan.errored
+      ? prose("Applying this plan saves the new output values in the state, and changes no infrastructure.", style)
+      : "",
+    deferralSection(plan, options),
+  ].filter(Boolean);
+  if (sections.length === 0 && !(plan.mode === "refresh-only" && drift.length > 0))
+    sections.push(nothingToDo(plan, style));
+  const rule = sections.length > 0 ? [`${paint(style, "gray", "─".repeat(Math.max(style.width - 1, 1)))}\n`] : [];
+  const lead = drift.length > 0 ? [...driftSections(plan.mode, drift, style), ...rule] : [];
+  return `\n${[...lead, ...sections].join("\n")}`;
+}
+
+export function isWorthShowing({ action, address, previousAddress, importing, resumed }: ResourceChange): boolean {
+  if (address.mode !== "managed") return action === "read";
+  return action !== "no-op" || Boolean(previousAddress || importing || resumed);
+}
+
+function prose(text: string, style: Style): string {
+  return `${wrap(text, style.width)}\n`;
+}
+
+function nothingToDo(plan: Plan, style: Style): string {
+  if (plan.errored) return `${paint(style, ["bold", "red"], "Planning failed.")} The errors say why.\n`;
+  const [verdict, detail] = NO_CHANGES[plan.mode];
+  return `${paint(style, ["bold", "green"], "No changes.")} ${paint(style, "bold", verdict)}\n\n${prose(detail, style)}`;
+}
+
+function driftSections(mode: PlanMode, drift: readonly string[], style: Style): string[] {
+  const outcome =
+    mode === "refresh-only"
+      ? "This is a refresh-only plan: applying it records these changes in the state, and undoes none of them."
+      : "Unless the configuration has changed to match, or ignores these attributes, the plan below may undo these changes or respond to them.";
+  const title = `${paint(style, ["bold", "cyan"], "Note:")} ${paint(style, "bold", "Objects have changed outside of Groundplan")}\n`;
+  return [title, ...drift, prose(outcome, style)];
+}
+
+function changeSections(plan: Plan, changes: readonly ResourceChange[], options: PlanOptions): string[] {
+  const { style } = options;
+  const actions = new Set(changes.map((change) => change.action));
+  const legend = LEGEND.filter(([action]) => actions.has(action))
+    .map(([action, meaning]) => `${actionSymbol(action, style)} ${meaning}\n`)
+    .join("");
+  const intent = plan.errored
+    ? "Groundplan planned the following actions, but then met a problem:"
+    : "Groundplan will perform the following actions:";
+  return [
+    legend && `Resource actions are indicated with the following symbols:\n${legend}`,
+    `${intent}\n`,
+    ...changes.map((change) => renderChange(change, options)),
+    `${planSummary(countChanges(plan)).replace("Plan:", paint(style, "bold", "Plan:"))}\n`,
+  ];
+}
+
+function outputSection(outputs: readonly OutputChange[], style: Style): string {
+  const members = outputs
+    .filter((output) => output.action !== "no-op")
+    .map((output) => ({ name: output.name, diff: diffOutput(output) }))
+    .sort((a, b) => compareText(a.name, b.name));
+  if (members.length === 0) return "";
+  const lines = printMembers(members, { style, column: 4, showUnchanged: false });
+  return `${paint(style, "bold", "Changes to Outputs:")}\n${lines}`;
+}
+
+function diffOutput(output: OutputChange): Diff {
+  const before = output.action === "create" ? undefined : output.before;
+  const after = output.action === "delete" ? undefined : output.after;
+  const diff = isSensitiveOutput(output) ? diffSensitive(before, after, []) : diffValues(before, after, []);
+  // A change of type alone, such as from a tuple to a list, looks the same on both sides.
+  return { ...diff, action: output.action };
+}
+
+function deferralSection({ deferred }: Plan, { style, addressPrefix = "" }: PlanOptions): string {
+  if (deferred.length === 0) return "";
+  const lines = deferred.map(({ address, reason }) => {
+    const subject = paint(style, "bold", printableLine(`# ${addressPrefix}${address}`));
+    return `  ${subject} is deferred\n  # (because ${DEFERRAL_REASONS[reason]})\n`;
+  });
+  const title = `${paint(style, ["bold", "cyan"], "Note:")} This plan is partial. The rest is deferred to a later round:`;
+  return `${title}\n\n${lines.join("")}`;
+}

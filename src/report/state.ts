@@ -1,0 +1,37 @@
+import { formatInstance } from "../config/addresses.js";
+import { resourceSchema, type SchemaLookup, shownValue } from "../plan/json/schemas.js";
+import { sortedObjects } from "../plan/json/state.js";
+import type { State, StoredObject } from "../state/model.js";
+import { sortedByKey } from "../values/text.js";
+import { printDiff, printMembers } from "./diff/print.js";
+import { diffValues } from "./diff/values.js";
+import { blockHeader, diffObject } from "./object.js";
+import { printableLine, type Style } from "./style.js";
+
+interface StateOptions {
+  readonly schemas: SchemaLookup;
+  readonly style: Style;
+}
+
+export function renderState(state: State, options: StateOptions): string {
+  const objects = sortedObjects(state).map((object) => renderObject(object, options));
+  const layout = { style: options.style, column: 0, showUnchanged: true };
+  const outputs = [...sortedByKey(state.outputs)]
+    .map(([name, value]) => printMembers([{ name, diff: diffValues(value, value, []) }], layout))
+    .join("");
+  const parts = outputs === "" ? objects : [...objects, `\nOutputs:\n\n${outputs}`];
+  return parts.join("\n") || "The state file is empty. No resources are represented.\n";
+}
+
+export function renderObject(object: StoredObject, { schemas, style }: StateOptions): string {
+  const schema = resourceSchema(schemas, object.provider.source, object.address);
+  const value = shownValue(object, schema);
+  const body = printDiff(diffObject({ before: value, after: value }, schema), {
+    style,
+    column: 0,
+    showUnchanged: true,
+  });
+  const status =
+    object.deposed === undefined ? (object.tainted ? " (tainted)" : "") : ` (deposed object ${object.deposed})`;
+  return `${printableLine(`# ${formatInstance(object.address)}:${status}`)}\n${blockHeader(object.address)} ${body}\n`;
+}

@@ -1,0 +1,43 @@
+import { isReplacement, type Plan, type PlanMode } from "../plan/model.js";
+import { paint, type Style } from "./style.js";
+
+/** How many objects a plan will affect, or an apply did. A replacement counts as added and as destroyed. */
+export interface Counts {
+  readonly added: number;
+  readonly changed: number;
+  readonly destroyed: number;
+  readonly imported: number;
+  readonly forgotten: number;
+}
+
+export function countChanges(plan: Plan): Counts {
+  const counts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
+  for (const { address, action, importing } of plan.changes) {
+    if (address.mode !== "managed") continue;
+    if (action === "create" || isReplacement(action)) counts.added++;
+    if (action === "delete" || isReplacement(action)) counts.destroyed++;
+    if (action === "update") counts.changed++;
+    if (action === "forget") counts.forgotten++;
+    if (importing) counts.imported++;
+  }
+  return counts;
+}
+
+// Wrappers scrape the two lines below, so their wording is fixed.
+
+export function planSummary({ added, changed, destroyed, imported, forgotten }: Counts): string {
+  const imports = imported > 0 ? `${imported} to import, ` : "";
+  const forgets = forgotten > 0 ? `, ${forgotten} to forget` : "";
+  return `Plan: ${imports}${added} to add, ${changed} to change, ${destroyed} to destroy${forgets}.`;
+}
+
+export function applySummary({ added, changed, destroyed, imported, forgotten }: Counts, mode: PlanMode): string {
+  const imports = imported > 0 ? `${imported} imported, ` : "";
+  const forgets = forgotten > 0 ? `, ${forgotten} forgotten` : "";
+  if (mode === "destroy") return `Destroy complete! Resources: ${destroyed} destroyed${forgets}.`;
+  return `Apply complete! Resources: ${imports}${added} added, ${changed} changed, ${destroyed} destroyed${forgets}.`;
+}
+
+export function renderApplySummary(counts: Counts, mode: PlanMode, style: Style): string {
+  return `\n${paint(style, ["bold", "green"], applySummary(counts, mode))}\n`;
+}
