@@ -1,6 +1,8 @@
 import type { Range } from "../diagnostics/source.js";
-import type { AccessStep, Expression, ForExpression, Pair, Traversal } from "./ast.js";
+import type { AccessStep, CallExpression, Expression, ForExpression, Pair, Traversal } from "./ast.js";
 import { jsonExpression, jsonTemplate } from "./json-string.js";
+
+const CORE_NAMESPACE = "core::";
 
 export interface FunctionUse {
   readonly name: string;
@@ -22,6 +24,13 @@ export function calledFunctions(expression: Expression): FunctionUse[] {
     if (node.kind === "call") uses.push({ name: node.name, range: node.nameRange });
   });
   return uses;
+}
+
+/** `core::upper` is another name for `upper`. */
+export function builtInName({ name }: CallExpression): string {
+  return name.startsWith(CORE_NAMESPACE) && !name.includes("::", CORE_NAMESPACE.length)
+    ? name.slice(CORE_NAMESPACE.length)
+    : name;
 }
 
 /** What an expression says when it is read as syntax, not evaluated: a JSON string then holds native syntax. */
@@ -88,7 +97,8 @@ function childrenOf(node: Expression): readonly Expression[] {
     case "for":
       return [node.key, node.value, node.condition].filter((part) => part !== undefined);
     case "call":
-      return node.args;
+      // The second argument of convert() is a type, whose names are neither variables nor functions.
+      return builtInName(node) === "convert" ? node.args.slice(0, 1) : node.args;
     case "unary":
       return [node.operand];
     case "binary":

@@ -1,9 +1,9 @@
 import { DiagnosticError } from "../diagnostics/diagnostic.js";
 import type { Range } from "../diagnostics/source.js";
+import { explainConversion } from "../values/conversion-error.js";
 import { ConversionError, convert } from "../values/convert.js";
 import { unmarkDeep } from "../values/marks.js";
 import { ArithmeticError } from "../values/number.js";
-import { formatPath } from "../values/path.js";
 import { refineNotNull } from "../values/refine.js";
 import { deepMarks, unknownValue, type Value, withMarks } from "../values/value.js";
 import { ANY_UNKNOWN, conceal, orThrow, type Problems, report } from "./problems.js";
@@ -61,7 +61,7 @@ function acceptArgument(call: Call, arg: Value, at: number, problems: Problems):
     return convert(arg, parameter.type);
   } catch (thrown) {
     if (!(thrown instanceof ConversionError)) throw thrown;
-    return reportArgument(call, at, describeConversion(thrown), problems);
+    return reportArgument(call, at, explainConversion(thrown), problems);
   }
 }
 
@@ -113,13 +113,9 @@ function reportFailure(call: Call, thrown: unknown, problems: Problems): void {
     thrown instanceof ArithmeticError ||
     thrown instanceof ConversionError
   ) {
-    const reason = thrown instanceof ConversionError ? describeConversion(thrown) : thrown.message;
+    const reason = thrown instanceof ConversionError ? explainConversion(thrown) : thrown.message;
     report(problems, "Error in function call", `${call.name}() failed: ${sentence(reason)}`, call.range);
   } else throw thrown;
-}
-
-function describeConversion({ path, message }: ConversionError): string {
-  return path.length === 0 ? message : `at ${formatPath(path)}, ${message}`;
 }
 
 function sentence(text: string): string {

@@ -1,7 +1,8 @@
 import { failOnErrors } from "../diagnostics/diagnostic.js";
 import { type Range, type SourceFile, textOf } from "../diagnostics/source.js";
-import type { Attribute, Block, Body, Expression } from "./ast.js";
+import type { Body, Expression } from "./ast.js";
 import { formatText } from "./layout.js";
+import { tokenize } from "./lexer.js";
 import { parseNativeFile } from "./parse.js";
 import { quoteString } from "./write.js";
 
@@ -25,40 +26,38 @@ export function formatFile(file: SourceFile): string {
   const { body, diagnostics } = parseNativeFile(file);
   failOnErrors(diagnostics);
   const edits: Edit[] = [];
-  modernize(body, undefined, edits);
+  modernize(body, [], edits);
   return formatText(applyEdits(file.text, edits));
 }
 
-function modernize(body: Body, topLevelType: string | undefined, edits: Edit[], isFile = true): void {
+/** `path` holds the types of the blocks around the body. */
+function modernize(body: Body, path: readonly string[], edits: Edit[]): void {
   if (body.kind !== "native") return;
-  for (const attribute of body.attributes) {
-    const text = modernValue(attribute, topLevelType);
-    if (text !== undefined) edits.push({ range: attribute.expression.range, text });
+  const isVariable = path.length === 1 && path[0] === "variable";
+  for (const { name, expression } of body.attributes) {
+    const { range } = expression;
+    const text = isVariable && name === "type" ? LEGACY_TYPES.get(textOf(range)) : unwrapped(expression);
+    if (text !== undefined) edits.push({ range, text });
   }
   for (const block of body.blocks) {
-    const edit = quotedLabels(block);
-    if (edit) edits.push(edit);
-    modernize(block.body, isFile ? block.type : undefined, edits, false);
+    for (const [at, range] of block.labelRanges.entries())
+      edits.push({ range, text: quoteString(block.labels[at] ?? "") });
+    modernize(block.body, [...path, block.type], edits);
   }
-}
-
-function modernValue({ name, expression }: Attribute, topLevelType: string | undefined): string | undefined {
-  const isVariableType = topLevelType === "variable" && name === "type";
-  return isVariableType ? LEGACY_TYPES.get(textOf(expression.range)) : unwrapped(expression);
 }
 
 /** `"${x}"` becomes `x`, in parentheses if it spans lines. */
 function unwrapped(expression: Expression): string | undefined {
-  const text = textOf(expression.range);
-  if (expression.kind !== "group" || !text.startsWith('"')) return undefined;
-  const inner = text.replace(/^"\$\{~?|~?\}"$/g, "").trim();
-  const isBare = inner.includes("\n") && !(inner.startsWith("(") && inner.endsWith(")"));
-  return isBare ? `(${inner})` : inner;
-}
-
-function quotedLabels({ labels, labelRanges, range }: Block): Edit | undefined {
-  const [first] = labelRanges;
-  return first && { range: { ...range, start: first.start }, text: labels.map(quoteString).join(" ") };
+  const quoted = textOf(expression.range);
+  if (expression.kind !== "group" || !quoted.startsWith('"')) return undefined;
+  const text = quoted.replace(/^"\$\{~?|~?\}"$/g, "").trim();
+  const tokens = tokenize(text);
+  const last = tokens.at(-2);
+  // These need the line break after them, which is about to go.
+  if (last?.kind === "heredocEnd" || (last?.kind === "comment" && !text.startsWith("/*", last.start))) return undefined;
+  const isParenthesized =
+    expression.inner.kind === "group" && text === textOf(expression.inner.range) && text.startsWith("(");
+  return tokens.some(({ kind }) => kind === "newline") && !isParenthesized ? `(${text})` : text;
 }
 
 function applyEdits(text: string, edits: readonly Edit[]): string {

@@ -1,4 +1,4 @@
-import { Lexer } from "./lexer.js";
+import { tokenize } from "./lexer.js";
 import type { TokenKind } from "./token.js";
 
 const INDENT = 2;
@@ -37,24 +37,23 @@ export function formatText(text: string): string {
 
 /** Each line keeps its last token: a newline, or the end. */
 function splitLines(text: string): Word[][] {
-  const lexer = new Lexer(text, "code");
-  const lines: Word[][] = [];
-  let line: Word[] = [];
-  for (;;) {
-    const { kind, start, end } = lexer.next();
-    line.push({ kind, text: text.slice(start, end) });
-    if (kind === "end") return [...lines, line];
-    if (kind !== "newline") continue;
-    lines.push(line);
-    line = [];
+  const lines: Word[][] = [[]];
+  let previousEnd = 0;
+  for (const { kind, start, end } of tokenize(text)) {
+    // Blanks at the very end of a file stay, as spaces.
+    lines.at(-1)?.push({ kind, text: kind === "end" ? " ".repeat(start - previousEnd) : text.slice(start, end) });
+    if (kind === "newline") lines.push([]);
+    previousEnd = end;
   }
+  return lines;
 }
 
 function layOut(words: Word[], indentation: Indentation): Line {
   const ending = words.pop()?.text ?? "";
   const last = words.at(-1);
   // A block comment is aligned only where no line break follows it.
-  const endsInComment = words.length > 1 && last?.kind === "comment" && (ending === "" || !last.text.startsWith("/*"));
+  const endsInComment =
+    words.length > 1 && last?.kind === "comment" && (!ending.endsWith("\n") || !last.text.startsWith("/*"));
   const comment = endsInComment ? words.pop()?.text : undefined;
   const equals = words.findIndex(({ kind }, at) => at > 0 && kind === "=");
   // A value that goes on over several lines is not aligned.

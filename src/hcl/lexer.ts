@@ -193,3 +193,11 @@ export class Lexer {
 function isLineBreak(code: number): boolean {
   return code === LINE_FEED || code === CARRIAGE_RETURN;
 }
+
+/** Every token of a piece of code, ending with the "end" token. */
+export function tokenize(text: string): Token[] {
+  const lexer = new Lexer(text, "code");
+  const tokens = [lexer.next()];
+  while (tokens.at(-1)?.kind !== "end") tokens.push(lexer.next());
+  return tokens;
+}

@@ -1,8 +1,8 @@
 import { fail } from "../diagnostics/diagnostic.js";
 import type { Range } from "../diagnostics/source.js";
 import { didYouMean } from "../diagnostics/suggest.js";
+import { explainConversion } from "../values/conversion-error.js";
 import { ConversionError, convert } from "../values/convert.js";
-import { formatPath } from "../values/path.js";
 import { refineNotNull } from "../values/refine.js";
 import { BOOL, DYNAMIC, NUMBER, objectOf, STRING, type Type, tupleOf } from "../values/type.js";
 import { isMapping, isSequence, objectValue, tupleValue, type Value, withMarks } from "../values/value.js";
@@ -125,8 +125,7 @@ function defaultValue(node: Expression, { type, defaults }: TypeConstraint): Val
     return applyDefaults(convert(evaluate(node, EMPTY_SCOPE), type), defaults);
   } catch (thrown) {
     if (!(thrown instanceof ConversionError)) throw thrown;
-    const at = thrown.path.length === 0 ? "" : ` at ${formatPath(thrown.path)}`;
-    const detail = `The default does not fit the attribute's type${at}: ${thrown.message}.`;
+    const detail = `The default does not fit the attribute's type: ${explainConversion(thrown)}.`;
     return fail("Invalid default value for optional attribute", detail, node.range);
   }
 }

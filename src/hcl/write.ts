@@ -5,7 +5,7 @@ import { isIdentifier } from "./lexer.js";
 
 export { isIdentifier };
 
-const NEEDS_ESCAPE = /["\\\p{C}\p{Zl}\p{Zp}]|[$%]\{/gu;
+const NEEDS_ESCAPE = /["\\\p{C}]|(?! )\p{Z}|[$%]\{/gu;
 const ESCAPES = new Map([
   ['"', '\\"'],
   ["\\", "\\\\"],
