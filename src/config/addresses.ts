@@ -93,3 +93,8 @@ export function formatConfigResource(address: InstanceAddress): string {
 export function formatProviderConfig({ module, source, alias, key }: ProviderConfigAddress): string {
   return inModule(formatModulePath(module), `provider["${source}"]${alias ? `.${alias}` : ""}${formatKey(key)}`);
 }
+
+/** Such as `aws.east`: how one module names a provider configuration. */
+export function formatProviderName({ name, alias }: { name: string; alias?: string | undefined }): string {
+  return alias === undefined ? name : `${name}.${alias}`;
+}

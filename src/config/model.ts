@@ -9,6 +9,8 @@ export interface ModuleTree {
   readonly path: ModulePath;
   /** Relative to the working folder, with forward slashes: the value of `path.module`. */
   readonly directory: string;
+  /** The call's `source` and `version`, evaluated. Undefined for the root. */
+  readonly call?: { readonly source: string; readonly version?: string | undefined } | undefined;
   /** The exact version that was installed, for a registry module. */
   readonly version?: string | undefined;
   readonly module: Module;
@@ -122,6 +124,8 @@ export interface ProviderReference extends ProviderName {
 
 export interface ProviderBlock extends Declared, ProviderName {
   readonly forEach?: Expression | undefined;
+  /** A child module's empty block only names a configuration: one that its caller passes takes its place. */
+  readonly empty: boolean;
   /** Without the arguments that belong to the language. */
   readonly body: Body;
 }
@@ -176,6 +180,8 @@ export interface ModuleCall extends Declared {
   /** By `name` or `name.alias` inside the child. Undefined without a `providers` argument. */
   readonly providers?: ReadonlyMap<string, ProviderReference> | undefined;
   readonly dependsOn: readonly Reference[];
+  /** Silences warnings about deprecated variables and outputs that are used inside the module. */
+  readonly ignoreNestedDeprecations: boolean;
 }
 
 export interface Check extends Declared {

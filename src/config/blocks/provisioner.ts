@@ -1,0 +1,74 @@
+import { type Diagnostic, error, fail } from "../../diagnostics/diagnostic.js";
+import { didYouMean } from "../../diagnostics/suggest.js";
+import { asKeyword } from "../../hcl/analyze.js";
+import type { Block, Body, Expression } from "../../hcl/ast.js";
+import { justAttributes } from "../../hcl/body.js";
+import { attempt } from "../attempt.js";
+import { constantString } from "../constants.js";
+import type { Provisioner, Referent } from "../model.js";
+import { referencesIn } from "../references.js";
+import { type Fields, notBuilt, shape, splitFields } from "./fields.js";
+import { unquoted } from "./static-forms.js";
+
+const TYPES = ["local-exec", "remote-exec", "file"];
+const PROVISIONER = shape(["when", "on_failure"], ["connection"]);
+
+/** The `provisioner` blocks of a resource or a `removed` block, each with the `connection` that they share. */
+export function decodeProvisioners(owner: Fields, diagnostics: Diagnostic[]): Provisioner[] {
+  const shared = connectionIn(owner, diagnostics);
+  return owner.blocks("provisioner").flatMap((block) => decodeProvisioner(block, shared, diagnostics) ?? []);
+}
+
+function decodeProvisioner(block: Block, shared: readonly Body[], diagnostics: Diagnostic[]): Provisioner | undefined {
+  const {
+    labels: [type = ""],
+    range,
+  } = block;
+  if (!TYPES.includes(type)) {
+    const detail = `The provisioners are local-exec, remote-exec and file.${didYouMean(type, TYPES)}`;
+    diagnostics.push(error(`Unknown provisioner "${type}"`, detail, range));
+    return undefined;
+  }
+  const { fields, rest: body } = splitFields(block.body, PROVISIONER, diagnostics);
+  const when = fields.read("when", (word) => keyword(word, ["create", "destroy"], diagnostics)) ?? "create";
+  const onFailure = fields.read("on_failure", (word) => keyword(word, ["fail", "continue"], diagnostics)) ?? "fail";
+  const connections = [...shared, ...connectionIn(fields, diagnostics)];
+  if (when === "destroy") for (const part of [body, ...connections]) checkDestroyReferences(part, diagnostics);
+  return { type, when, onFailure, body, connections, range };
+}
+
+function keyword<const Word extends string>(
+  expression: Expression,
+  words: readonly Word[],
+  diagnostics: Diagnostic[],
+): Word {
+  const written = asKeyword(unquoted(expression, diagnostics));
+  const word = words.find((candidate) => candidate === written);
+  return word ?? fail("Invalid keyword", `Write ${words.join(" or ")}.`, expression.range);
+}
+
+function connectionIn(fields: Fields, diagnostics: Diagnostic[]): Body[] {
+  const body = fields.block("connection")?.body;
+  if (!body) return [];
+  // A type that is worked out from other values is refused when the provisioner runs.
+  const type = justAttributes(body).attributes.get("type")?.expression;
+  if (type && attempt([], () => constantString(type, "type")) === "winrm") {
+    diagnostics.push(notBuilt("WinRM connections", type.range, 'Use type = "ssh".'));
+  }
+  return [body];
+}
+
+function checkDestroyReferences(body: Body, diagnostics: Diagnostic[]): void {
+  for (const { expression } of justAttributes(body).attributes.values()) {
+    for (const { to, range } of referencesIn(expression, diagnostics)) {
+      if (outlivesOthers(to)) continue;
+      const detail =
+        "A destroy-time provisioner and its connection may use only self, count.index, each.key, path and terraform, since anything else may be gone by then. Keep the value in the resource and read it through self.";
+      diagnostics.push(error("Invalid reference from destroy provisioner", detail, range));
+    }
+  }
+}
+
+function outlivesOthers(to: Referent): boolean {
+  return to.kind === "provider-function" || (to.kind === "context" && !(to.root === "each" && to.name === "value"));
+}

@@ -1,0 +1,67 @@
+import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
+import type { Range } from "../../diagnostics/source.js";
+import type { Block } from "../../hcl/ast.js";
+import type { ResourceName } from "../addresses.js";
+import { type Declaration, declarationOf } from "../declarations.js";
+import type { Check, ProviderReference, Resource } from "../model.js";
+import { decodeConditions } from "./conditions.js";
+import { checkName, readFields, shape, splitFields } from "./fields.js";
+import { decodeLifecycle } from "./lifecycle.js";
+import { providerReference, readDependsOn, readRepetition, refuseOverrides } from "./meta-arguments.js";
+import { decodeProvisioners } from "./provisioner.js";
+
+const META_ARGUMENTS = ["count", "for_each", "provider", "depends_on"];
+const MANAGED = shape(META_ARGUMENTS, ["lifecycle", "connection", "provisioner type"]);
+const READ_ONLY = shape(META_ARGUMENTS, ["lifecycle"]);
+const NOT_OVERRIDABLE = shape(["depends_on"]);
+const CHECK = shape([], ["data type name", "assert"]);
+
+export function resourceNameOf({ type: keyword, labels: [type = "", name = ""] }: Block): ResourceName {
+  return { mode: keyword === "data" || keyword === "ephemeral" ? keyword : "managed", type, name };
+}
+
+export function impliedProvider(type: string, range: Range): ProviderReference {
+  return { name: (type.split("_", 1)[0] || type).toLowerCase(), range };
+}
+
+export function decodeResource(block: Declaration, diagnostics: Diagnostic[]): Resource {
+  const { mode, type, name } = resourceNameOf(block);
+  const { range } = block;
+  checkName(type, "resource type", range, diagnostics);
+  checkName(name, "resource", range, diagnostics);
+  refuseOverrides(block.overrides, NOT_OVERRIDABLE, diagnostics);
+  const { fields, rest } = splitFields(block.body, mode === "managed" ? MANAGED : READ_ONLY, diagnostics);
+  const { lifecycle, enabled } = decodeLifecycle(block, mode, diagnostics);
+  const provider = fields.read("provider", (expression) => providerReference(expression, diagnostics));
+  return {
+    mode,
+    type,
+    name,
+    range,
+    provider: provider ?? impliedProvider(type, range),
+    repetition: readRepetition(fields, enabled, diagnostics),
+    body: rest,
+    dependsOn: readDependsOn(fields, diagnostics),
+    lifecycle,
+    provisioners: decodeProvisioners(fields, diagnostics),
+  };
+}
+
+/** A check, and the data source that it may hold. */
+export function decodeCheck(block: Block, diagnostics: Diagnostic[]): { check: Check; data: Resource | undefined } {
+  const {
+    labels: [name = ""],
+    range,
+  } = block;
+  checkName(name, "check", range, diagnostics);
+  const fields = readFields(block.body, CHECK, diagnostics);
+  const asserts = fields.blocks("assert");
+  if (asserts.length === 0) diagnostics.push(error("Missing assert block", "A check needs at least one.", range));
+  const dataBlock = fields.block("data");
+  const data = dataBlock && { ...decodeResource(declarationOf(dataBlock), diagnostics), check: name };
+  if (data?.repetition) {
+    const detail = `The data source of a check has one instance, so it cannot use ${data.repetition.kind}.`;
+    diagnostics.push(error("Invalid data source in check", detail, data.repetition.expression.range));
+  }
+  return { check: { name, range, assertions: decodeConditions(asserts, diagnostics) }, data };
+}

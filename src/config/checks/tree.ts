@@ -1,0 +1,50 @@
+import { type Diagnostic, error, warning } from "../../diagnostics/diagnostic.js";
+import { didYouMean } from "../../diagnostics/suggest.js";
+import type { Module, ModuleCall, ModuleTree } from "../model.js";
+import { checkPassedProviders, checkProviderReferences, dynamicArgument, refuseOwnProviders } from "./providers.js";
+import { checkVacated } from "./refactoring.js";
+
+/** The checks that span modules. Those in `incomplete` may lack declarations, so nothing is concluded from them. */
+export function checkTree(root: ModuleTree, incomplete: ReadonlySet<Module>, diagnostics: Diagnostic[]): void {
+  function visit(tree: ModuleTree, caller: ModuleCall | undefined, dynamicCaller: ModuleCall | undefined): void {
+    const { module } = tree;
+    if (incomplete.has(module)) return;
+    checkProviderReferences(module, caller, diagnostics);
+    checkVacated(tree, diagnostics);
+    if (caller) refuseRootBlocks(module, diagnostics);
+    if (dynamicCaller) refuseOwnProviders(module, dynamicCaller, diagnostics);
+    for (const [name, call] of module.calls) {
+      const child = tree.children.get(name);
+      if (!child || incomplete.has(child.module)) continue;
+      checkInputs(call, child.module, diagnostics);
+      checkPassedProviders(module, call, child.module, diagnostics);
+      visit(child, call, dynamicArgument(call) ? call : dynamicCaller);
+    }
+  }
+  visit(root, undefined, undefined);
+}
+
+function checkInputs(call: ModuleCall, { variables }: Module, diagnostics: Diagnostic[]): void {
+  for (const [name, { range }] of call.inputs) {
+    if (variables.has(name)) continue;
+    const detail = `The module "${call.name}" has no variable named "${name}".${didYouMean(name, variables.keys())}`;
+    diagnostics.push(error("Unsupported argument", detail, range));
+  }
+  for (const [name, variable] of variables) {
+    if (variable.default !== undefined || call.inputs.has(name)) continue;
+    const detail = `The variable "${name}" of the module "${call.name}" has no default, so it needs a value here.`;
+    diagnostics.push(error("Missing required argument", detail, call.range));
+  }
+}
+
+function refuseRootBlocks({ imports, backend }: Module, diagnostics: Diagnostic[]): void {
+  for (const { range } of imports) {
+    const detail = "Import blocks belong in the root module, which can name a resource inside this one.";
+    diagnostics.push(error("Import block in a child module", detail, range));
+  }
+  if (backend) {
+    diagnostics.push(
+      warning("Backend configuration ignored", "Only the root module's backend is used.", backend.range),
+    );
+  }
+}

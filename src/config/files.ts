@@ -1,0 +1,71 @@
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join, posix, resolve } from "node:path";
+import pLimit from "p-limit";
+import { fail } from "../diagnostics/diagnostic.js";
+import type { SourceFile } from "../diagnostics/source.js";
+import { sourceFromBytes } from "../hcl/source.js";
+
+/** Where configuration comes from. Paths are relative to the working folder, with forward slashes. */
+export interface FileSource {
+  /** The names of the files in a folder, or undefined if there is no such folder. */
+  list(directory: string): Promise<readonly string[] | undefined>;
+  /** Throws if the file cannot be read as text. */
+  read(path: string): Promise<SourceFile>;
+}
+
+/** Well under the usual limit on open files, however many modules load at once. */
+const MOST_OPEN_FILES = 32;
+
+export function diskFiles(root: string): FileSource {
+  const limit = pLimit(MOST_OPEN_FILES);
+  return {
+    list: (directory) =>
+      limit(listFiles, resolve(root, directory)).catch((cause: NodeJS.ErrnoException) => {
+        if (cause.code === "ENOENT" || cause.code === "ENOTDIR") return undefined;
+        return fail(`Cannot read the folder ${directory}`, cause.message);
+      }),
+    read: (path) =>
+      limit(() => readFile(resolve(root, path))).then(
+        (bytes) => sourceFromBytes(path, bytes),
+        (cause: NodeJS.ErrnoException) =>
+          cause.code === "ENOENT" ? noSuchFile(path) : fail(`Cannot read ${path}`, cause.message),
+      ),
+  };
+}
+
+async function listFiles(directory: string): Promise<string[]> {
+  const names: string[] = [];
+  for (const entry of await readdir(directory, { withFileTypes: true })) {
+    // A broken link is listed, so that reading it fails: leaving it out would plan to destroy what it declares.
+    const target = entry.isSymbolicLink() ? await stat(join(directory, entry.name)).catch(() => entry) : entry;
+    if (!target.isDirectory()) names.push(entry.name);
+  }
+  return names;
+}
+
+function noSuchFile(path: string): never {
+  fail(`Cannot read ${path}`, "The file does not exist.");
+}
+
+export function memoryFiles(texts: ReadonlyMap<string, string>): FileSource {
+  const folders = new Map<string, Map<string, string>>([[".", new Map()]]);
+  for (const [path, text] of texts) {
+    const directory = normalizeDirectory(posix.dirname(path));
+    folders.set(directory, (folders.get(directory) ?? new Map<string, string>()).set(posix.basename(path), text));
+  }
+  return {
+    async list(directory) {
+      const folder = folders.get(normalizeDirectory(directory));
+      return folder && [...folder.keys()];
+    },
+    async read(path) {
+      const text = folders.get(normalizeDirectory(posix.dirname(path)))?.get(posix.basename(path));
+      return sourceFromBytes(path, Buffer.from(text ?? noSuchFile(path)));
+    },
+  };
+}
+
+/** One spelling for each folder: no `./` in front and no slash behind. */
+export function normalizeDirectory(directory: string): string {
+  return posix.join(directory, "x", "..");
+}

@@ -1,0 +1,44 @@
+import { domainToASCII } from "node:url";
+import { fail } from "../diagnostics/diagnostic.js";
+import type { Range } from "../diagnostics/source.js";
+import { BUILT_IN_PROVIDER, type ProviderSource } from "./addresses.js";
+
+/** Chooses the registry for a source that names none. */
+export type HostChooser = (namespace: string, type: string) => string;
+
+/** Stands for "not recorded" in states from before providers had namespaces. */
+export const LEGACY_NAMESPACE = "-";
+
+const DEFAULT_NAMESPACE = "hashicorp";
+const NAME = /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u;
+const HOST = /^([\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*)(?::(\d{1,5}))?$/u;
+
+/** Whether text may be a provider's namespace, type or local name. */
+export function isProviderName(text: string): boolean {
+  return NAME.test(text);
+}
+
+/** Completes `type`, `namespace/type` or `host/namespace/type`. */
+export function parseProviderSource(text: string, hostFor: HostChooser, range?: Range): ProviderSource {
+  function refuse(reason: string): never {
+    fail("Invalid provider source", `Cannot use "${text}": ${reason}.`, range);
+  }
+  const [type = "", namespace = DEFAULT_NAMESPACE, host, ...extra] = text.toLowerCase().split("/").reverse();
+  if (extra.length > 0) refuse('a source has the form "namespace/type" or "host/namespace/type"');
+  for (const name of namespace === LEGACY_NAMESPACE ? [type] : [namespace, type]) {
+    if (!isProviderName(name)) refuse(`"${name}" must be letters and digits, with single dashes between them`);
+  }
+  if (type.startsWith("terraform-")) {
+    refuse(`leave the prefix off the type and write "${namespace}/${type.replace(/^terraform-(provider-)?/, "")}"`);
+  }
+  if (host === undefined) return `${hostFor(namespace, type)}/${namespace}/${type}`;
+  const [, domain = "", port = "443"] = HOST.exec(host) ?? [];
+  if (domainToASCII(domain) === "" || Number(port) > 65535) refuse(`"${host}" is not a host name`);
+  return `${port === "443" ? domain : host}/${namespace}/${type}`;
+}
+
+/** The provider that a local name means when `required_providers` gives it no source. */
+export function impliedProviderSource(name: string, hostFor: HostChooser): ProviderSource {
+  if (name === "terraform") return BUILT_IN_PROVIDER;
+  return `${hostFor(DEFAULT_NAMESPACE, name)}/${DEFAULT_NAMESPACE}/${name}`;
+}

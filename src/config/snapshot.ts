@@ -1,0 +1,68 @@
+import { fail, failOnErrors } from "../diagnostics/diagnostic.js";
+import type { SourceFile } from "../diagnostics/source.js";
+import type { ModulePath, ProviderSource } from "./addresses.js";
+import { memoryFiles } from "./files.js";
+import { loadModule } from "./load-module.js";
+import type { Module, ModuleTree } from "./model.js";
+import { walkTree } from "./requirements.js";
+
+/** A configuration as plain JSON data, with every choice that loading made already settled. */
+export interface ConfigSnapshot {
+  readonly folders: readonly FolderSnapshot[];
+  readonly root: CallSnapshot;
+}
+
+interface FolderSnapshot {
+  readonly directory: string;
+  readonly files: readonly SourceFile[];
+  /** By local name. The host of a source can depend on the lock file and the state. */
+  readonly providers: readonly (readonly [string, ProviderSource])[];
+}
+
+interface CallSnapshot extends Pick<ModuleTree, "directory" | "call" | "version"> {
+  readonly children: readonly (readonly [string, CallSnapshot])[];
+}
+
+export function snapshotOf(tree: ModuleTree): ConfigSnapshot {
+  const modules = new Map<string, Module>();
+  for (const { directory, module } of walkTree(tree)) modules.set(directory, module);
+  const folders = [...modules].map(([directory, { files, requiredProviders }]) => ({
+    directory,
+    files: files.map(({ name, text }) => ({ name, text })),
+    providers: [...requiredProviders].map(([name, { source }]) => [name, source] as const),
+  }));
+  return { folders, root: snapshotCall(tree) };
+}
+
+function snapshotCall({ directory, call, version, children }: ModuleTree): CallSnapshot {
+  return { directory, call, version, children: [...children].map(([name, child]) => [name, snapshotCall(child)]) };
+}
+
+/** Reads nothing from the disk. Throws if the snapshot is damaged. */
+export async function treeFromSnapshot({ folders, root }: ConfigSnapshot): Promise<ModuleTree> {
+  const modules = new Map<string, Module>();
+  for (const folder of folders) modules.set(folder.directory, await restoreModule(folder));
+  function restoreCall({ children, ...node }: CallSnapshot, path: ModulePath): ModuleTree {
+    const module = modules.get(node.directory) ?? damaged(`the folder ${node.directory}`);
+    const restored = children.map(([name, child]) => [name, restoreCall(child, [...path, name])] as const);
+    return { ...node, path, module, children: new Map(restored) };
+  }
+  return restoreCall(root, []);
+}
+
+async function restoreModule({ directory, files, providers }: FolderSnapshot): Promise<Module> {
+  const texts = new Map(files.map(({ name, text }) => [name, text]));
+  // The recorded sources replace these below, so the host is never seen.
+  const { module, diagnostics } = await loadModule(memoryFiles(texts), directory, () => "");
+  failOnErrors(diagnostics);
+  const sources = new Map(providers);
+  const requirements = [...module.requiredProviders].map(
+    ([name, requirement]) =>
+      [name, { ...requirement, source: sources.get(name) ?? damaged(`the provider "${name}"`) }] as const,
+  );
+  return { ...module, requiredProviders: new Map(requirements) };
+}
+
+function damaged(missing: string): never {
+  fail("The saved configuration is damaged", `It lacks ${missing}. Make a new plan.`);
+}

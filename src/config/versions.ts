@@ -1,0 +1,87 @@
+import compare from "semver/functions/compare.js";
+import valid from "semver/functions/valid.js";
+import { fail } from "../diagnostics/diagnostic.js";
+import type { Range } from "../diagnostics/source.js";
+
+export type Operator = "=" | "!=" | ">" | ">=" | "<" | "<=" | "~>";
+
+export interface Constraint {
+  readonly operator: Operator;
+  /** Always with three numbers, such as `1.2.0` for `~> 1.2`. */
+  readonly version: string;
+  /** How many of those numbers were written. */
+  readonly precision: number;
+}
+
+const VERSION = /^v?(\d+(?:\.\d+){0,2})(-[0-9A-Za-z.-]+)?(?:\+[0-9A-Za-z.-]+)?$/;
+const OPERATORS: readonly Operator[] = ["!=", ">=", "<=", "~>", "=", ">", "<"];
+
+function readVersion(text: string): Omit<Constraint, "operator"> | undefined {
+  const [, numbers, prerelease = ""] = VERSION.exec(text) ?? [];
+  if (numbers === undefined) return undefined;
+  const written = numbers.split(".").map(Number);
+  const version = valid([...written, 0, 0].slice(0, 3).join(".") + prerelease);
+  return version === null ? undefined : { version, precision: written.length };
+}
+
+/** The full form of a version, such as `1.2.0` for `v1.2`, or undefined if it is not one. */
+export function parseVersion(text: string): string | undefined {
+  return readVersion(text)?.version;
+}
+
+/** Oldest first. Text that is not a version comes before all that is. */
+export function compareVersions(a: string, b: string): number {
+  const [first, second] = [parseVersion(a), parseVersion(b)];
+  if (first !== undefined && second !== undefined) return compare(first, second);
+  return Number(first !== undefined) - Number(second !== undefined);
+}
+
+/** Reads text such as `>= 1.2, != 1.4.0`. Blank text allows any version. */
+export function parseConstraints(text: string, range?: Range): Constraint[] {
+  if (text.trim() === "") return [];
+  return text.split(",").map((untrimmed) => {
+    const term = untrimmed.trim();
+    const operator = OPERATORS.find((candidate) => term.startsWith(candidate));
+    const version = readVersion(term.slice(operator?.length).trim());
+    if (version) return { operator: operator ?? "=", ...version };
+    return fail(
+      "Invalid version constraint",
+      `Cannot read "${term}". Write a version after one of =, !=, >, >=, <, <= or ~>, and separate conditions with commas, as in ">= 1.2, < 2.0".`,
+      range,
+    );
+  });
+}
+
+/** `~> 1` stays within version 1 for a provider, but has no ceiling for a module or the language. */
+export type Versioned = "provider" | "module" | "language";
+
+/** A pre-release is chosen only by a constraint that names it exactly. */
+export function satisfies(text: string, constraints: readonly Constraint[], subject: Versioned = "provider"): boolean {
+  const version = parseVersion(text);
+  if (version === undefined) return false;
+  const isNamed = constraints.some((constraint) => constraint.operator === "=" && constraint.version === version);
+  if (version.includes("-") && !isNamed) return false;
+  return constraints.every((constraint) => meets(version, constraint, subject));
+}
+
+function meets(version: string, constraint: Constraint, subject: Versioned): boolean {
+  const order = compare(version, constraint.version);
+  switch (constraint.operator) {
+    case "=":
+      return order === 0;
+    case "!=":
+      return order !== 0;
+    case ">":
+      return order > 0;
+    case ">=":
+      return order >= 0;
+    case "<":
+      return order < 0;
+    case "<=":
+      return order <= 0;
+    case "~>": {
+      const fixed = Math.max(constraint.precision - 1, subject === "provider" ? 1 : 0);
+      return order >= 0 && version.split(".", fixed).join(".") === constraint.version.split(".", fixed).join(".");
+    }
+  }
+}

@@ -1,0 +1,180 @@
+import { attempt, distinct, report } from "../config/attempt.js";
+import { type Diagnostic, DiagnosticError, fail } from "../diagnostics/diagnostic.js";
+import type { Range } from "../diagnostics/source.js";
+import type { Body, Expression } from "../hcl/ast.js";
+import { evaluate } from "../hcl/evaluate.js";
+import { childScope, type Scope } from "../hcl/scope.js";
+import type { BlockSchema } from "../providers/schema.js";
+import { emptyObject } from "../providers/schema-values.js";
+import { ConversionError, convert, tryConvert } from "../values/convert.js";
+import { describeType } from "../values/describe.js";
+import { formatPath } from "../values/path.js";
+import { setValue } from "../values/set.js";
+import { DYNAMIC, hasDynamic, STRING, type Type } from "../values/type.js";
+import {
+  isMapping,
+  isSequence,
+  type Marks,
+  mappingValue,
+  mapValue,
+  nullValue,
+  numberValue,
+  objectValue,
+  sequenceValue,
+  stringValue,
+  tupleValue,
+  unknownValue,
+  type Value,
+  withMarks,
+} from "../values/value.js";
+import { type BlockGroup, type DynamicBlock, layoutOf, type WrittenAttribute } from "./body-layout.js";
+import { openingOf } from "./body-references.js";
+
+/** One block after expansion. */
+interface Element {
+  readonly value: Value;
+  readonly label: string | undefined;
+  readonly range: Range;
+}
+
+/** Evaluates a body to an object of the schema's type, keeping marks. Throws all its errors together. */
+export function decodeBody(body: Body, schema: BlockSchema, scope: Scope): Value {
+  const diagnostics: Diagnostic[] = [];
+  const value = decodeObject(body, schema, scope, diagnostics);
+  if (diagnostics.length > 0) throw new DiagnosticError(distinct(diagnostics));
+  return value;
+}
+
+function decodeObject(body: Body, schema: BlockSchema, scope: Scope, diagnostics: Diagnostic[]): Value {
+  const layout = layoutOf(body, schema);
+  report(diagnostics, layout.diagnostics);
+  const entries = new Map(layout.defaults);
+  for (const [name, attribute] of layout.attributes) {
+    const value = attempt(diagnostics, () => decodeAttribute(name, attribute, scope));
+    if (value) entries.set(name, value);
+  }
+  for (const [name, group] of layout.blocks) {
+    if (group.written.length === 0 && group.schema.minItems === 0) continue;
+    const type = schema.type.attributes.get(name) ?? DYNAMIC;
+    const value = attempt(diagnostics, () => {
+      const { elements, unknownMarks } = expand(group, scope, diagnostics);
+      if (unknownMarks !== undefined) return withMarks(unknownValue(type), unknownMarks);
+      checkCount(name, group, elements, openingOf(body));
+      return gather(group, type, elements);
+    });
+    if (value) entries.set(name, value);
+  }
+  return hasDynamic(schema.type) ? objectValue(entries) : mappingValue("object", schema.type, entries);
+}
+
+function decodeAttribute(name: string, { expression, type }: WrittenAttribute, scope: Scope): Value {
+  const value = evaluate(expression, scope);
+  try {
+    return convert(value, type);
+  } catch (thrown) {
+    if (!(thrown instanceof ConversionError)) throw thrown;
+    const detail = `Unsuitable value for ${name}${formatPath(thrown.path)}: ${thrown.message}.`;
+    fail("Incorrect attribute value type", detail, expression.range);
+  }
+}
+
+/** `unknownMarks` is set when the number of blocks is not known yet. */
+function expand(
+  { schema: { block: schema }, written }: BlockGroup,
+  scope: Scope,
+  diagnostics: Diagnostic[],
+): { elements: Element[]; unknownMarks: Marks | undefined } {
+  const elements: Element[] = [];
+  let unknownMarks: Marks | undefined;
+  for (const block of written) {
+    const { body, range } = block;
+    if (block.kind === "plain") {
+      elements.push({ value: decodeObject(body, schema, scope, diagnostics), label: block.label, range });
+      continue;
+    }
+    const collection = attempt(diagnostics, () => collectionOf(block, scope)) ?? unknownValue();
+    const { marks } = collection;
+    if (collection.kind === "unknown") {
+      checkStructure(body, schema, diagnostics);
+      unknownMarks = (unknownMarks ?? 0) | marks;
+    }
+    for (const [key, value] of pairsOf(collection)) {
+      const iterator = withMarks(
+        objectValue([
+          ["key", key],
+          ["value", value],
+        ]),
+        marks,
+      );
+      const inner = childScope(scope, new Map([[block.iterator, iterator]]));
+      const label = block.label && labelOf(block.label, inner);
+      elements.push({ value: withMarks(decodeObject(body, schema, inner, diagnostics), marks), label, range });
+    }
+  }
+  return { elements, unknownMarks };
+}
+
+function collectionOf({ forEach }: DynamicBlock, scope: Scope): Value {
+  const value = evaluate(forEach, scope);
+  const { kind } = value.type;
+  if (value.kind !== "null" && kind !== "string" && kind !== "number" && kind !== "bool") return value;
+  const given = value.kind === "null" ? "null" : `a ${describeType(value.type)}`;
+  fail("Invalid dynamic for_each value", `A dynamic block needs a collection, and this is ${given}.`, forEach.range);
+}
+
+function pairsOf(collection: Value): (readonly [key: Value, value: Value])[] {
+  if (isMapping(collection)) return [...collection.entries].map(([key, value]) => [stringValue(key), value]);
+  if (!isSequence(collection)) return [];
+  return collection.items.map((item, index) => [collection.kind === "set" ? item : numberValue(index), item]);
+}
+
+function labelOf(expression: Expression, scope: Scope): string {
+  const label = tryConvert(evaluate(expression, scope), STRING);
+  if (label?.kind === "string" && label.marks === 0) return label.value;
+  fail("Invalid dynamic block label", "A label must be a string that is known and not secret.", expression.range);
+}
+
+/** For content that cannot be evaluated yet, and may never be. */
+function checkStructure(body: Body, schema: BlockSchema, diagnostics: Diagnostic[]): void {
+  const layout = layoutOf(body, schema);
+  report(diagnostics, layout.diagnostics);
+  for (const group of layout.blocks.values()) {
+    for (const block of group.written) checkStructure(block.body, group.schema.block, diagnostics);
+  }
+}
+
+function checkCount(name: string, { schema }: BlockGroup, elements: readonly Element[], parent: Range): void {
+  const most = schema.nesting === "single" || schema.nesting === "group" ? 1 : schema.maxItems;
+  if (elements.length < schema.minItems) {
+    fail(`Too few ${name} blocks`, `At least ${schema.minItems} must be written here.`, parent);
+  }
+  const extra = most > 0 ? elements[most] : undefined;
+  if (extra) fail(`Too many ${name} blocks`, `At most ${most} may be written here.`, extra.range);
+}
+
+/** Blocks whose attributes may differ in type form a tuple or an object, where others form a list or a map. */
+function gather({ schema }: BlockGroup, type: Type, elements: readonly Element[]): Value {
+  const values = elements.map(({ value }) => value);
+  const element = schema.block.type;
+  switch (schema.nesting) {
+    case "single":
+      return values[0] ?? nullValue(type);
+    case "group":
+      return values[0] ?? emptyObject(schema.block);
+    case "list":
+      return hasDynamic(element) ? tupleValue(values) : sequenceValue("list", type, values);
+    case "set":
+      return setValue(element, values);
+    case "map":
+      return hasDynamic(element) ? objectValue(byLabel(elements)) : mapValue(element, byLabel(elements));
+  }
+}
+
+function byLabel(elements: readonly Element[]): Map<string, Value> {
+  const values = new Map<string, Value>();
+  for (const { label = "", value, range } of elements) {
+    if (values.has(label)) fail("Duplicate block", `Another block of this type has the label "${label}".`, range);
+    values.set(label, value);
+  }
+  return values;
+}
