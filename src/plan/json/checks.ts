@@ -5,7 +5,7 @@ import { compareText } from "../../values/text.js";
 import type { CheckDocument } from "./document.js";
 import { type Draft, unlessEmpty } from "./write.js";
 
-type InstanceAddressData = NonNullable<Draft<CheckDocument>["instances"]>[number]["address"];
+type InstanceAddressData = Draft<NonNullable<CheckDocument["instances"]>[number]["address"]>;
 
 export function checksData(checks: readonly CheckResult[]): readonly Draft<CheckDocument>[] | undefined {
   const documents = checks.map((check) => ({

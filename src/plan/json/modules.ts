@@ -1,40 +1,39 @@
-import { formatModuleInstance, type ModuleInstancePath } from "../../config/addresses.js";
+import { formatModuleInstance, type InstanceAddress, type ModuleInstancePath } from "../../config/addresses.js";
 import { compareText } from "../../values/text.js";
 import type { ModuleValuesDocument, ResourceValuesDocument } from "./document.js";
-import { type Draft, unlessEmpty } from "./write.js";
+import { type Draft, lazily, unlessEmpty } from "./write.js";
 
-export interface PlacedResource {
-  readonly module: ModuleInstancePath;
-  readonly data: Draft<ResourceValuesDocument>;
-}
-
-interface ModuleNode {
+interface ModuleNode<T> {
   readonly address: string;
-  readonly resources: Draft<ResourceValuesDocument>[];
-  readonly children: ModuleNode[];
+  readonly objects: T[];
+  readonly children: ModuleNode<T>[];
 }
 
-/** Nests resources under their module instances, keeping their order within each. */
-export function moduleValuesData(resources: Iterable<PlacedResource>): Draft<ModuleValuesDocument> {
-  const root: ModuleNode = { address: "", resources: [], children: [] };
+/** Nests objects under their module instances, keeping their order within each. */
+export function moduleValuesData<T extends { readonly address: InstanceAddress }>(
+  objects: readonly T[],
+  objectData: (object: T) => Draft<ResourceValuesDocument>,
+): Draft<ModuleValuesDocument> {
+  const nodeData = ({ address, objects, children }: ModuleNode<T>): Draft<ModuleValuesDocument> => ({
+    resources: unlessEmpty(objects) && lazily(objects, objectData),
+    address: address || undefined,
+    child_modules: unlessEmpty(children.sort((a, b) => compareText(a.address, b.address)).map(nodeData)),
+  });
+  return nodeData(nested(objects));
+}
+
+function nested<T extends { readonly address: InstanceAddress }>(objects: readonly T[]): ModuleNode<T> {
+  const root: ModuleNode<T> = { address: "", objects: [], children: [] };
   const nodes = new Map([["", root]]);
-  const nodeFor = (module: ModuleInstancePath): ModuleNode => {
+  const nodeFor = (module: ModuleInstancePath): ModuleNode<T> => {
     const address = formatModuleInstance(module);
     const known = nodes.get(address);
     if (known) return known;
-    const node: ModuleNode = { address, resources: [], children: [] };
+    const node: ModuleNode<T> = { address, objects: [], children: [] };
     nodes.set(address, node);
     nodeFor(module.slice(0, -1)).children.push(node);
     return node;
   };
-  for (const { module, data } of resources) nodeFor(module).resources.push(data);
-  return nodeData(root);
-}
-
-function nodeData({ address, resources, children }: ModuleNode): Draft<ModuleValuesDocument> {
-  return {
-    resources: unlessEmpty(resources),
-    address: address || undefined,
-    child_modules: unlessEmpty(children.sort((a, b) => compareText(a.address, b.address)).map(nodeData)),
-  };
+  for (const object of objects) nodeFor(object.address.module).objects.push(object);
+  return root;
 }

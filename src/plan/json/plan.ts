@@ -1,7 +1,8 @@
+import { formatInstance } from "../../config/addresses.js";
 import type { ModuleTree } from "../../config/model.js";
 import { COMPATIBLE_VERSION } from "../../state/format.js";
 import type { State } from "../../state/model.js";
-import { compareText, sortedByKey } from "../../values/text.js";
+import { sortedByKey } from "../../values/text.js";
 import { isMapping, isWhollyKnown } from "../../values/value.js";
 import { hasChanges, type Plan, type ResourceChange } from "../model.js";
 import {
@@ -14,12 +15,12 @@ import {
 } from "./changes.js";
 import { checksData } from "./checks.js";
 import { configurationData } from "./configuration.js";
-import type { PlanDocument, ValuesDocument } from "./document.js";
-import { moduleValuesData, type PlacedResource } from "./modules.js";
+import type { PlanDocument, ResourceValuesDocument, ValuesDocument } from "./document.js";
+import { moduleValuesData } from "./modules.js";
 import { resourceSchema, type SchemaLookup, withSchemaMarks } from "./schemas.js";
 import { outputsData, stateData } from "./state.js";
 import { pathData, sensitiveFlags, valueData } from "./values.js";
-import { type Draft, mapEntries, unlessEmpty, writeJson } from "./write.js";
+import { type Draft, lazily, mapEntries, unlessEmpty, writeJson } from "./write.js";
 
 /** The text of a `PlanDocument`. It holds sensitive values, as the plan does. */
 export function planJson({ plan, tree, schemas }: { plan: Plan; tree: ModuleTree; schemas: SchemaLookup }): string {
@@ -29,7 +30,8 @@ export function planJson({ plan, tree, schemas }: { plan: Plan; tree: ModuleTree
     variables: unlessEmpty(mapEntries(sortedByKey(plan.variables), (value) => ({ value: valueData(value) }))),
     planned_values: plannedValuesData(plan, schemas),
     resource_drift: unlessEmpty(plan.drift.map((drift) => driftData(drift, schemas))),
-    resource_changes: unlessEmpty(plan.changes.map((change) => resourceChangeData(change, schemas))),
+    resource_changes:
+      unlessEmpty(plan.changes) && lazily(plan.changes, (change) => resourceChangeData(change, schemas)),
     deferred_changes: unlessEmpty(
       plan.deferred.map((deferral) => ({ reason: deferral.reason, resource_change: deferralData(deferral) })),
     ),
@@ -62,20 +64,21 @@ function plannedValuesData(plan: Plan, schemas: SchemaLookup): Draft<ValuesDocum
   const outputs = plan.outputs.filter((output) => output.action !== "delete");
   const resources = plan.changes
     .filter(({ action, deposed }) => action !== "delete" && action !== "forget" && deposed === undefined)
-    .map((change) => plannedResourceData(change, schemas))
-    .sort((a, b) => compareText(a.data.address, b.data.address));
+    .map((change) => [formatInstance(change.address), change] as const);
   return {
     outputs: unlessEmpty(outputsData(outputs.map(({ name, after }) => [name, after]))),
-    root_module: moduleValuesData(resources),
+    root_module: moduleValuesData([...sortedByKey(resources).values()], (change) =>
+      plannedResourceData(change, schemas),
+    ),
   };
 }
 
-function plannedResourceData(change: ResourceChange, schemas: SchemaLookup): PlacedResource {
+function plannedResourceData(change: ResourceChange, schemas: SchemaLookup): Draft<ResourceValuesDocument> {
   const { address, provider, after } = change;
   const schema = resourceSchema(schemas, provider.source, address);
   const anyKnown = isMapping(after) && [...after.entries.values()].some((value) => value.kind !== "unknown");
   const identity = identityData(change.afterIdentity);
-  const data = {
+  return {
     ...instanceData(address, provider.source),
     schema_version: schema?.version ?? 0,
     values: anyKnown ? valueData(after) : undefined,
@@ -83,5 +86,4 @@ function plannedResourceData(change: ResourceChange, schemas: SchemaLookup): Pla
     identity_schema_version: identity === undefined ? undefined : schema?.identity?.version,
     identity,
   };
-  return { module: address.module, data };
 }

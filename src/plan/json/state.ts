@@ -6,8 +6,8 @@ import { typeToJson } from "../../values/type-json.js";
 import { deepMarks, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
 import { instanceData } from "./changes.js";
 import { checksData } from "./checks.js";
-import type { OutputDocument, StateDocument } from "./document.js";
-import { moduleValuesData, type PlacedResource } from "./modules.js";
+import type { OutputDocument, ResourceValuesDocument, StateDocument } from "./document.js";
+import { moduleValuesData } from "./modules.js";
 import { resourceSchema, type SchemaLookup, shownValue } from "./schemas.js";
 import { sensitiveFlags, valueData } from "./values.js";
 import { type Draft, mapEntries, RawJson, unlessEmpty, writeJson } from "./write.js";
@@ -27,7 +27,7 @@ export function stateData(state: State, schemas: SchemaLookup): Draft<StateDocum
     terraform_version: COMPATIBLE_VERSION,
     values: {
       outputs: unlessEmpty(outputsData(state.outputs)),
-      root_module: moduleValuesData(sortedObjects(state).map((object) => objectData(object, schemas))),
+      root_module: moduleValuesData(sortedObjects(state), (object) => objectData(object, schemas)),
     },
     checks: checksData(state.checks),
   };
@@ -47,10 +47,10 @@ export function outputsData(outputs: Iterable<readonly [string, Value]>): Map<st
   });
 }
 
-function objectData(object: StoredObject, schemas: SchemaLookup): PlacedResource {
+function objectData(object: StoredObject, schemas: SchemaLookup): Draft<ResourceValuesDocument> {
   const { address, provider, identity } = object;
   const value = shownValue(object, resourceSchema(schemas, provider.source, address));
-  const data = {
+  return {
     ...instanceData(address, provider.source),
     schema_version: object.schemaVersion,
     values: valueData(value),
@@ -61,5 +61,4 @@ function objectData(object: StoredObject, schemas: SchemaLookup): PlacedResource
     identity_schema_version: identity?.version,
     identity: identity && new RawJson(identity.json.replace(/\s*\n\s*/g, "")),
   };
-  return { module: address.module, data };
 }

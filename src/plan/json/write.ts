@@ -9,24 +9,25 @@ export class RawJson {
 
 /** A part of a document before it is written. Keys that users chose are in Maps, and undefined fields are left out. */
 export type Draft<T> = T extends readonly (infer Item)[]
-  ? readonly Draft<Item>[]
+  ? Iterable<Draft<Item>>
   : T extends object
     ? string extends keyof T
       ? ReadonlyMap<string, Draft<T[keyof T]>>
       : { readonly [Key in keyof T]: Draft<T[Key]> | (undefined extends T[Key] ? undefined : never) }
     : T;
 
-/** Like `JSON.stringify`, but also takes `RawJson` and Maps, and ends the text with a newline. */
+/** Like `JSON.stringify`, but also takes `RawJson`, Maps and iterables, and ends the text with a newline. */
 export function writeJson(data: unknown, indent = ""): string {
   return `${write(data, indent, indent && "\n")}\n`;
 }
 
 function write(data: unknown, indent: string, margin: string): string {
-  if (typeof data !== "object" || data === null) return JSON.stringify(data);
+  if (typeof data === "string") return JSON.stringify(data);
+  if (typeof data !== "object" || data === null) return String(data);
   if (data instanceof RawJson) return data.text;
   const inner = margin + indent;
-  if (Array.isArray(data)) {
-    const items = data.map((item) => write(item, indent, inner));
+  if (Symbol.iterator in data && !(data instanceof Map)) {
+    const items = Array.from(data as Iterable<unknown>, (item) => write(item, indent, inner));
     return items.length === 0 ? "[]" : `[${inner}${items.join(`,${inner}`)}${margin}]`;
   }
   const fields: string[] = [];
@@ -34,6 +35,11 @@ function write(data: unknown, indent: string, margin: string): string {
     if (field !== undefined) fields.push(`${JSON.stringify(key)}:${indent && " "}${write(field, indent, inner)}`);
   }
   return fields.length === 0 ? "{}" : `{${inner}${fields.join(`,${inner}`)}${margin}}`;
+}
+
+/** A long list whose items are each built as they are written, so that they are never all in memory. */
+export function* lazily<From, To>(items: readonly From[], build: (item: From) => To): Iterable<To> {
+  for (const item of items) yield build(item);
 }
 
 /** The documents leave out empty lists and maps. */
