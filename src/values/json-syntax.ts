@@ -11,6 +11,9 @@ export class JsonNumber {
 
 export type Json = null | boolean | string | number | JsonNumber | Json[] | Map<string, Json>;
 
+/** Hears of a key that an object has twice. The later value is kept. */
+type RepeatedKeyListener = (earlier: Json, later: Json) => void;
+
 const NUMBER_TOKEN = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const SMALL_INTEGER = /^-?\d{1,15}$/;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
@@ -18,16 +21,18 @@ const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 
 /** `JSON.parse` rounds numbers, and the libraries that do not are slow and lose a `__proto__` key. */
-export function parseJson(text: string): Json {
-  return new JsonParser(text).document();
+export function parseJson(text: string, onRepeatedKey?: RepeatedKeyListener): Json {
+  return new JsonParser(text, onRepeatedKey).document();
 }
 
 class JsonParser {
   private readonly text: string;
+  private readonly onRepeatedKey: RepeatedKeyListener | undefined;
   private at = 0;
 
-  constructor(text: string) {
+  constructor(text: string, onRepeatedKey: RepeatedKeyListener | undefined) {
     this.text = text;
+    this.onRepeatedKey = onRepeatedKey;
   }
 
   document(): Json {
@@ -127,7 +132,9 @@ class JsonParser {
     do {
       const key = this.peek() === '"' ? this.string() : this.fail("a quoted key");
       if (!this.accept(":")) this.fail('":"');
-      entries.set(key, this.value(depth));
+      const member = this.value(depth);
+      if (this.onRepeatedKey && entries.has(key)) this.onRepeatedKey(entries.get(key) ?? null, member);
+      entries.set(key, member);
     } while (this.accept(","));
     return this.accept("}") ? entries : this.fail('"," or "}"');
   }

@@ -1,0 +1,96 @@
+import { isUtf8 } from "node:buffer";
+import { closeSync, openSync, readSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { ArgumentError, type FunctionDefinition } from "../hcl/scope.js";
+import { setValue } from "../values/set.js";
+import { BOOL, STRING, setOf, type Type } from "../values/type.js";
+import { boolValue, stringValue, type Value } from "../values/value.js";
+import { DIGESTS } from "./crypto.js";
+import { define, type Family, text, textFunction } from "./define.js";
+import { accessFile, expandHome, type Place, readBytes, statFile, withoutTrailingSlash } from "./file-access.js";
+import { tinyglobby } from "./libraries.js";
+
+const CHUNK_BYTES = 256 * 1024;
+
+function fileFunction(type: Type, inspect: (path: string) => Value): FunctionDefinition {
+  return define([text("path")], type, inspect);
+}
+
+function readText(place: Place, path: string): Value {
+  const bytes = readBytes(place, path);
+  if (isUtf8(bytes)) return stringValue(bytes.toString());
+  throw new ArgumentError(`"${path}" is not UTF-8 text; use filebase64 for its bytes, or filesha256 for a hash`, 0);
+}
+
+/** Each chunk is valid until the next is asked for. Files that are hashed can be larger than memory. */
+function* chunksOf(absolute: string): Generator<Buffer> {
+  const descriptor = openSync(absolute, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let size = readSync(descriptor, buffer); size > 0; size = readSync(descriptor, buffer))
+      yield buffer.subarray(0, size);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function exists(place: Place, path: string): Value {
+  const stats = statFile(place, path);
+  if (stats && !stats.isFile()) {
+    throw new ArgumentError(
+      `"${path}" is ${stats.isDirectory() ? "a folder" : "a device, pipe or socket"}, not a file`,
+      0,
+    );
+  }
+  return boolValue(stats !== undefined);
+}
+
+const GLOB_TOKEN = /\\.|\[[!^]?(?:\\.|[^\]\\])+\]|./gs;
+
+/** Terraform's patterns have only `*`, `**`, `?`, `[class]` and `{a,b}`; the library gives more characters a meaning. */
+function libraryPattern(pattern: string): string {
+  let depth = 0;
+  const translated = pattern.replace(GLOB_TOKEN, (token) => {
+    if (token === "[" || token === "\\") throw new ArgumentError(`the pattern has a ${token} that leads nowhere`, 1);
+    if (token === "{") depth++;
+    if (token === "}" && depth > 0) depth--;
+    return "()!|+@".includes(token) ? `\\${token}` : token.replace(/^\[!/, "[^");
+  });
+  if (depth > 0) throw new ArgumentError("the pattern has a { that is not closed", 1);
+  return translated;
+}
+
+function fileSet(place: Place, folder: string, pattern: string): Value {
+  const cwd = resolve(place.directory, folder);
+  const relative = libraryPattern(withoutTrailingSlash(posix.join(".", pattern)));
+  const paths = tinyglobby().globSync(relative, { cwd, dot: true, expandDirectories: false });
+  return setValue(STRING, paths.map(stringValue));
+}
+
+function baseName(path: string): string {
+  return path === "" ? "." : posix.basename(path) || "/";
+}
+
+function folderName(path: string): string {
+  return withoutTrailingSlash(posix.normalize(path.slice(0, path.lastIndexOf("/") + 1)));
+}
+
+export function fileFunctions(place: Place): Family {
+  const digests = [...DIGESTS].map(([name, hash]) => [
+    `file${name}`,
+    fileFunction(STRING, (path) => stringValue(accessFile(place, path, (absolute) => hash(chunksOf(absolute))))),
+  ]);
+  return {
+    ...Object.fromEntries(digests),
+    abspath: textFunction("path", (path) => resolve(place.directory, path)),
+    basename: textFunction("path", baseName),
+    dirname: textFunction("path", folderName),
+    file: fileFunction(STRING, (path) => readText(place, path)),
+    filebase64: fileFunction(STRING, (path) => stringValue(readBytes(place, path).toString("base64"))),
+    fileexists: fileFunction(BOOL, (path) => exists(place, path)),
+    fileset: define([text("path"), text("pattern")], setOf(STRING), (folder, pattern) =>
+      fileSet(place, folder, pattern),
+    ),
+    pathexpand: textFunction("path", (path) => expandHome(place, path)),
+  };
+}

@@ -1,0 +1,22 @@
+// Function calls are synchronous, so these load through `require`, each when it is first needed.
+import { createRequire } from "node:module";
+
+function lazy<T>(name: string): () => T {
+  let library: T | undefined;
+  return (): T => {
+    library ??= createRequire(import.meta.url)(name) as T;
+    return library;
+  };
+}
+
+export const bcryptjs = lazy<typeof import("bcryptjs")>("bcryptjs");
+export const crypto = lazy<typeof import("node:crypto")>("node:crypto");
+export const csvParse = lazy<typeof import("csv-parse/sync")>("csv-parse/sync");
+export const iconv = lazy<typeof import("iconv-lite")>("iconv-lite");
+export const ipaddr = lazy<typeof import("ipaddr.js")>("ipaddr.js");
+export const re2js = lazy<typeof import("re2js")>("re2js");
+export const ssh2 = lazy<typeof import("ssh2")>("ssh2");
+export const tinyglobby = lazy<typeof import("tinyglobby")>("tinyglobby");
+export const uuid = lazy<typeof import("uuid")>("uuid");
+export const yaml = lazy<typeof import("yaml")>("yaml");
+export const zlib = lazy<typeof import("node:zlib")>("node:zlib");
