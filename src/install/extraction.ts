@@ -6,7 +6,7 @@ export interface Limits {
   readonly mostEntries: number;
 }
 
-export interface OpenFile {
+interface OpenFile {
   write(chunk: Uint8Array): void;
 }
 

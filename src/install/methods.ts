@@ -24,7 +24,7 @@ export type Method = { readonly include?: readonly string[]; readonly exclude?: 
   | { readonly kind: "oci_mirror" }
 );
 
-export interface Installation {
+interface Installation {
   readonly methods: readonly Method[];
   /** Folders by pattern. */
   readonly devOverrides: ReadonlyMap<string, string>;

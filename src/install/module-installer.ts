@@ -100,7 +100,7 @@ class ModuleInstaller {
   #place(folder: string, fill: (staged: string) => Promise<string>): Promise<Fetched> {
     return this.#limit(() =>
       withStaging(modulesFolder(this.#run), async (staging) => {
-        this.#run.signal.throwIfAborted();
+        if (this.#run.signal.aborted) fail("Interrupted", "The module was not installed.");
         const staged = join(staging, "package");
         const subfolder = await fill(staged);
         await moveIntoPlace(staged, folder);

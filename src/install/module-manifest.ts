@@ -11,7 +11,7 @@ export interface ModuleRecord {
   readonly Dir: string;
 }
 
-export type Manifest = ReadonlyMap<string, ModuleRecord>;
+type Manifest = ReadonlyMap<string, ModuleRecord>;
 
 export function modulesFolder(site: Site): string {
   return join(site.dataDirectory, "modules");

@@ -13,7 +13,7 @@ import { redact } from "./redact.js";
 import type { Site } from "./site.js";
 
 /** Finds, or installs, a module that is not local. */
-export type PackageFinder = (
+type PackageFinder = (
   request: ModuleRequest,
   source: Exclude<ModuleSource, { kind: "local" }>,
 ) => Promise<ModuleRecord>;

@@ -9,7 +9,7 @@ import { hashFile } from "./package-hash.js";
 import type { Offer } from "./repository.js";
 import type { Release } from "./site.js";
 
-export interface PackageOrder {
+interface PackageOrder {
   readonly release: Release;
   readonly offer: Offer;
   /** If there are any, the package must have one of these hashes. */
@@ -18,7 +18,7 @@ export interface PackageOrder {
   readonly memories: readonly string[];
 }
 
-export interface VerifiedPackage {
+interface VerifiedPackage {
   readonly folder: string;
   readonly archive: string | undefined;
   /** Its `h1:` hash. */
@@ -88,7 +88,7 @@ export async function obtainPackage(network: Network, order: PackageOrder, stagi
     folder,
     archive,
     checksum,
-    hashes: [checksum, ...(download?.vouched ?? [])],
+    hashes: [checksum, ...(download?.promised.includes(zipHash) ? [zipHash] : []), ...(download?.vouched ?? [])],
     trust: download?.trust ?? "unauthenticated",
   };
 }

@@ -123,7 +123,9 @@ async function mirroredHost(network: Network, config: CliConfig, name: string, g
   for (const host of new Set([guess, ...PUBLIC_HOSTS])) {
     const source = `${host}/${name}`;
     for (const method of methodsFor(config, source).filter(({ kind }) => kind === "network_mirror")) {
-      if ((await (await openRepository(network, method, source)).versions(source)).length > 0) return host;
+      const mirror = await openRepository(network, method, source);
+      // A storage bucket answers 403 for what it lacks. A real failure is met again, and reported, when installing.
+      if ((await mirror.versions(source).catch(() => [])).length > 0) return host;
     }
   }
   return guess;
