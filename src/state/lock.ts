@@ -18,7 +18,7 @@ const OPERATION_NAMES: ReadonlyMap<string, string> = new Map([
   ["refresh", "OperationTypeRefresh"],
 ]);
 
-function userName(): string {
+export function userName(): string {
   try {
     return userInfo().username;
   } catch {

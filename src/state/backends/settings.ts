@@ -17,7 +17,11 @@ export class Settings {
   ) {}
 
   string(name: string, ...variables: string[]): string | undefined {
-    return this.exactString(name) || variables.map((variable) => this.environment[variable]).find(Boolean);
+    return this.exactString(name) || this.variable(...variables);
+  }
+
+  variable(...names: string[]): string | undefined {
+    return names.map((name) => this.environment[name]).find(Boolean);
   }
 
   /** For an argument where an empty string means something. */
@@ -41,6 +45,11 @@ export class Settings {
     const text = this.string(name, ...variables);
     if (text === undefined) return undefined;
     return /^\d+$/.test(text) ? Number(text) : this.refuse(`"${name}" must be a whole number, zero or more.`);
+  }
+
+  url(name: string, address: string): URL {
+    const isWeb = /^https?:\/\//i.test(address) && URL.canParse(address);
+    return isWeb ? new URL(address) : this.refuse(`"${name}" must be an http or https URL.`);
   }
 
   list(name: string): string[] {

@@ -1,0 +1,164 @@
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fail } from "../../diagnostics/diagnostic.js";
+import { type Backend, type BackendOptions, DEFAULT_WORKSPACE } from "../backend.js";
+import { explained } from "../failure.js";
+import { describeHolder, type LockInfo } from "../lock.js";
+import type { LockAttempt, Snapshot, Storage } from "../storage.js";
+import { createStore } from "../store.js";
+import { checkDeletable, checkWorkspaceName, listWorkspaces } from "../workspaces.js";
+import { type Aws, connectToAws } from "./aws-clients.js";
+import { forgetJournal, localPath, remoteLocation, takeRemoteLocks } from "./remote.js";
+import { Bucket, type InspectableLock, lockFile, statusOf } from "./s3-bucket.js";
+import type { LockTable } from "./s3-table.js";
+import { Settings } from "./settings.js";
+
+const USUAL_PREFIX = "env:";
+/** A peer updates the digest a moment after the object. */
+const DIGEST_WAITS_MS = [100, 500, 2000];
+
+interface Site {
+  readonly settings: Settings;
+  readonly bucket: Bucket;
+  readonly table: LockTable | undefined;
+}
+
+export function createBackend(options: BackendOptions): Promise<Backend> {
+  return explained("Cannot set up the s3 backend", async () => {
+    const settings = new Settings(options.type, options.config, options.environment);
+    const layout = layoutOf(settings);
+    const aws = await connectToAws(settings, options);
+    await checkAccount(settings, aws);
+    const tableName = settings.string("dynamodb_table");
+    const table = tableName === undefined ? undefined : new (await import("./s3-table.js")).LockTable(tableName, aws);
+    return backendAt({ settings, bucket: new Bucket(settings, aws), table }, layout, aws, options);
+  });
+}
+
+function backendAt(site: Site, layout: Layout, aws: Aws, options: BackendOptions): Backend {
+  const { bucket, table } = site;
+  const identityOf = (key: string): string => `${aws.configFor("s3").endpoint ?? ""} ${bucket.name}/${key}`;
+  return {
+    workspaces: () =>
+      explained(`Cannot list the workspaces in s3://${bucket.name}`, () => workspacesIn(bucket, layout)),
+    deleteWorkspace: (name) =>
+      explained(`Cannot delete the workspace "${name}"`, async () => {
+        const key = keyOf(layout, checkDeletable(name));
+        await table?.deleteDigest(`${bucket.name}/${key}`);
+        await bucket.delete(key);
+        forgetJournal(options, identityOf(key));
+      }),
+    store(workspace) {
+      const key = keyOf(layout, workspace);
+      const storage = new S3Storage(site, key, localPath(options, identityOf(key), "lock"));
+      return createStore(() => remoteLocation(options, identityOf(key), storage));
+    },
+    close: () => aws.close(),
+  };
+}
+
+interface Layout {
+  readonly key: string;
+  /** Empty, or ending in a slash. */
+  readonly prefix: string;
+}
+
+function layoutOf(settings: Settings): Layout {
+  const key = settings.required("key");
+  const prefix = settings.exactString("workspace_key_prefix") ?? USUAL_PREFIX;
+  for (const [name, path] of Object.entries({ key, workspace_key_prefix: prefix })) {
+    if (/^\/|\/$/.test(path)) settings.refuse(`"${name}" must not start or end with a slash.`);
+  }
+  return { key, prefix: prefix && `${prefix}/` };
+}
+
+function keyOf({ key, prefix }: Layout, workspace: string): string {
+  return workspace === DEFAULT_WORKSPACE ? key : `${prefix}${checkWorkspaceName(workspace)}/${key}`;
+}
+
+async function workspacesIn(bucket: Bucket, { key, prefix }: Layout): Promise<string[]> {
+  const keys = await bucket.keys(prefix).catch((cause: unknown) => {
+    // A team that uses no workspaces often grants access to the one key only.
+    if (statusOf(cause) === 403 && prefix === `${USUAL_PREFIX}/`) return [];
+    throw cause;
+  });
+  const names = keys
+    .filter((found) => found.endsWith(`/${key}`))
+    .map((found) => found.slice(prefix.length, -key.length - 1));
+  return listWorkspaces(names.filter((name) => name !== "" && !name.includes("/")));
+}
+
+async function checkAccount(settings: Settings, aws: Aws): Promise<void> {
+  const allowed = settings.list("allowed_account_ids");
+  const forbidden = settings.list("forbidden_account_ids");
+  if (allowed.length === 0 && forbidden.length === 0) return;
+  const { GetCallerIdentityCommand, STSClient } = await import("@aws-sdk/client-sts");
+  const { Account = "" } = await new STSClient(aws.configFor("sts")).send(new GetCallerIdentityCommand());
+  if (forbidden.includes(Account) || (allowed.length > 0 && !allowed.includes(Account))) {
+    settings.refuse(`The credentials belong to the AWS account ${Account}, which the backend does not allow.`);
+  }
+}
+
+function md5(bytes: Uint8Array): string {
+  return createHash("md5").update(bytes).digest("hex");
+}
+
+class S3Storage implements Storage {
+  readonly isRemote = true;
+  readonly name: string;
+  private readonly path: string;
+  private readonly locks: InspectableLock[] = [];
+
+  constructor(
+    private readonly site: Site,
+    private readonly key: string,
+    private readonly notePath: string,
+  ) {
+    const { settings, bucket, table } = site;
+    this.path = `${bucket.name}/${key}`;
+    this.name = `s3://${this.path}`;
+    if (settings.flag("use_lockfile")) this.locks.push(lockFile(bucket, key, settings.map("lock_tags")));
+    if (table) this.locks.push(table.lock(this.path));
+  }
+
+  async read(): Promise<Snapshot> {
+    const { bucket, table } = this.site;
+    for (let attempt = 0; ; attempt++) {
+      const [snapshot, digest] = await Promise.all([bucket.get(this.key), table?.digest(this.path)]);
+      if (!digest || digest === md5(snapshot.bytes)) return snapshot;
+      if (attempt === DIGEST_WAITS_MS.length) {
+        throw new Error(
+          `It is not the state that was last written, according to the DynamoDB table "${table?.name}". If it was ` +
+            `replaced or deleted on purpose, delete the table's item "${this.path}-md5"`,
+        );
+      }
+      await sleep(DIGEST_WAITS_MS[attempt]);
+    }
+  }
+
+  async write(bytes: Uint8Array, expected: string): Promise<string | undefined> {
+    const { settings, bucket, table } = this.site;
+    // Readers accept a missing digest but not a stale one, which a kill between the two writes would leave.
+    await table?.deleteDigest(this.path);
+    const version = await bucket.replace(this.key, bytes, expected, settings.map("state_tags"));
+    if (version !== undefined) await table?.setDigest(this.path, md5(bytes));
+    return version;
+  }
+
+  tryLock(info: LockInfo): Promise<LockAttempt> {
+    return takeRemoteLocks(this.locks, { ...info, Path: this.path }, this.notePath);
+  }
+
+  async forceUnlock(id: string): Promise<void> {
+    const holders = await Promise.all(this.locks.map((lock) => lock.holder()));
+    const holder = holders.find((found) => found?.ID === id);
+    if (!holder) {
+      const other = holders.find(Boolean);
+      fail(
+        "Cannot release the state lock",
+        other ? `The lock has another ID than ${id}.\n\n${describeHolder(other)}` : `${this.name} is not locked.`,
+      );
+    }
+    for (const lock of this.locks) await lock.release(holder);
+  }
+}

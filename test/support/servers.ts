@@ -1,0 +1,95 @@
+// Starts moto and PostgreSQL on free loopback ports, with their files in a temporary folder.
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { safeEnvironment, tools } from "./tools.js";
+
+export interface Server {
+  readonly url: string;
+  stop(): Promise<void>;
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+async function stop(child: ChildProcess, signal: NodeJS.Signals): Promise<void> {
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  child.kill(signal);
+  await once(child, "exit");
+}
+
+async function untilReady(child: ChildProcess, probe: () => Promise<unknown>): Promise<void> {
+  let log = "";
+  child.stderr?.on("data", (chunk) => {
+    log = (log + chunk).slice(-2000);
+  });
+  while (child.exitCode === null && child.signalCode === null) {
+    try {
+      await probe();
+      return;
+    } catch {
+      await sleep(100);
+    }
+  }
+  throw new Error(`${child.spawnfile} ended before it was ready:\n${log}`);
+}
+
+export async function startMoto(): Promise<Server> {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const child = spawn(tools.moto, ["-H", "127.0.0.1", "-p", String(port)], {
+    env: safeEnvironment(),
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  await untilReady(child, async () => (await fetch(`${url}/moto-api/data.json`)).text());
+  return { url, stop: () => stop(child, "SIGKILL") };
+}
+
+export async function sql(url: string, text: string, values?: unknown[]) {
+  const client = new pg.Client({ connectionString: url });
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** The URL is that of a superuser with a password, over plain TCP. */
+export async function startPostgres(settings: readonly string[] = []): Promise<Server> {
+  const folder = mkdtempSync(join(tmpdir(), "groundplan-pg-"));
+  // PostgreSQL refuses to run as root, so root runs it as nobody.
+  const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
+  if (user) chownSync(folder, user.uid, user.gid);
+  const options = { ...user, cwd: folder, env: { PATH: process.env.PATH, LC_ALL: "C" } };
+  writeFileSync(join(folder, "password"), "swordfish");
+  chmodSync(join(folder, "password"), 0o644);
+  const create = ["-D", "data", "-U", "tester", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync"];
+  execFileSync(tools.initdb, create, { ...options, stdio: "pipe" });
+
+  const port = await freePort();
+  const flags = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off", ...settings];
+  const child = spawn(tools.postgres, ["-D", "data", "-p", String(port), ...flags.flatMap((flag) => ["-c", flag])], {
+    ...options,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const url = `postgres://tester:swordfish@127.0.0.1:${port}/postgres?sslmode=disable`;
+  await untilReady(child, () => sql(url, "SELECT 1"));
+  return {
+    url,
+    async stop() {
+      await stop(child, "SIGQUIT");
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
