@@ -97,14 +97,16 @@ function lookUp(collection: Value, key: Value): Lookup {
 function atKey(collection: Value, name: string, key: Value): Lookup {
   const found = memberNamed(collection, name);
   // As in Terraform, choosing an object's attribute by a sensitive name does not make it sensitive.
-  if (found) return withMarks(found, collection.marks | (collection.type.kind === "map" ? key.marks : 0));
+  if (found) return withMarks(found, collection.marks | (collection.kind === "map" ? key.marks : 0));
+  if (collection.kind === "unknown") return withMarks(ANY_UNKNOWN, collection.marks);
   const start = `This ${collection.type.kind} has no element with`;
   return () => (key.marks ? `${start} that key.` : `${start} the key "${name}".${suggestKey(collection, name)}`);
 }
 
 function atPosition(collection: Value, position: Num, key: Value): Lookup {
   const found = itemAt(collection, position);
-  if (found) return withMarks(found, collection.marks | key.marks);
+  const isUnknownList = collection.kind === "unknown" && collection.type.kind === "list";
+  if (found) return withMarks(found, collection.marks | (isUnknownList ? 0 : key.marks));
   const { kind } = collection.type;
   if (key.marks || collection.marks) return () => `This ${kind} has no element at that index.`;
   if (!isInteger(position) || signOf(position) < 0) return () => "An index must be a whole number, zero or more.";

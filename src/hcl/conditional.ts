@@ -24,7 +24,9 @@ export function evaluateConditional(node: ConditionalExpression, scope: Scope, p
     const yes = outcomeOf(result, scope);
     const no = outcome;
     const own: Problems = [];
-    const test = evaluateCondition(condition, scope, own);
+    const given = evaluateNode(condition, scope, own);
+    // The type of an unknown condition is not checked until it is known.
+    const test = given.kind === "unknown" ? given : asCondition(given, condition.range, own);
     const chosen = test?.kind === "bool" ? (test.value ? yes : no) : undefined;
     const value = reuse(result, undefined, [test ?? nullValue(), yes.value, no.value], own, () =>
       choose(test, yes, no, own),
@@ -42,12 +44,11 @@ function outcomeOf(expression: Expression, scope: Scope): Outcome {
 }
 
 /** A bool or an unknown. Undefined once anything else has been reported. */
-export function evaluateCondition(condition: Expression, scope: Scope, problems: Problems): Value | undefined {
-  const given = evaluateNode(condition, scope, problems);
+export function asCondition(given: Value, range: Range, problems: Problems): Value | undefined {
   const test = given.kind === "null" ? undefined : tryConvert(given, BOOL);
   if (test) return test;
   const detail = (): string => `A condition must be true or false, but this is ${describeValue(given)}.`;
-  report(problems, "Invalid condition", detail, condition.range);
+  report(problems, "Invalid condition", detail, range);
   return undefined;
 }
 

@@ -1,5 +1,6 @@
 import { stringValue, tupleValue, type Value } from "../values/value.js";
 import { follow } from "./access.js";
+import { evaluateAccess } from "./access-expression.js";
 import type { Expression, JsonString, Traversal } from "./ast.js";
 import { evaluateCall } from "./call-expression.js";
 import { evaluateConditional } from "./conditional.js";
@@ -10,7 +11,6 @@ import { evaluateObject } from "./object.js";
 import { evaluateBinary, evaluateUnary } from "./operators.js";
 import { ANY_UNKNOWN, orThrow, type Problems, report } from "./problems.js";
 import { EMPTY_SCOPE, type Scope } from "./scope.js";
-import { evaluateAccess } from "./splat.js";
 
 /** Throws a `DiagnosticError` that holds every mistake found. */
 export function evaluate(expression: Expression, scope: Scope): Value {

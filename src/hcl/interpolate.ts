@@ -29,7 +29,8 @@ export function evaluateTemplate({ parts }: TemplateExpression, scope: Scope, pr
 
 export function evaluateRepeat({ loop }: RepeatExpression, scope: Scope, problems: Problems): Value {
   const turns = evaluateNode(loop, scope, problems);
-  if (turns.kind !== "tuple" || !isWhollyKnown(turns)) return withMarks(unknownValue(STRING), deepMarks(turns));
+  if (turns.kind !== "tuple") return unknownValue(STRING);
+  if (!isWhollyKnown(turns)) return withMarks(unknownValue(STRING), turns.marks);
   const text = turns.items.map((item) => textOf(item, loop.range, problems)).join("");
   return withMarks(stringValue(text), deepMarks(turns));
 }

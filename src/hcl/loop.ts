@@ -6,10 +6,9 @@ import {
   stringValue,
   tupleValue,
   type Value,
-  withMarks,
 } from "../values/value.js";
 import type { Expression, ForExpression } from "./ast.js";
-import { evaluateCondition } from "./conditional.js";
+import { asCondition } from "./conditional.js";
 import { evaluateNode } from "./evaluate.js";
 import { evaluateKey, reportDuplicate, Shape } from "./object.js";
 import { ANY_UNKNOWN, conceal, describeValue, type Problems, report } from "./problems.js";
@@ -24,9 +23,11 @@ export function evaluateFor(node: ForExpression, scope: Scope, problems: Problem
     const detail = (): string => `"for" needs a collection, but this is ${describeValue(collection)}.`;
     return report(problems, "Cannot iterate over this value", detail, node.collection.range);
   }
-  return kind === "dynamic"
-    ? withMarks(ANY_UNKNOWN, collection.marks)
-    : new Loop(node, scope, problems).run(collection);
+  return kind === "dynamic" ? ANY_UNKNOWN : new Loop(node, scope, problems).run(collection);
+}
+
+function hasElements(value: Value): boolean {
+  return isSequence(value) ? value.items.length > 0 : isMapping(value) && value.entries.size > 0;
 }
 
 /** One run of a `for`. It is also the scope of every turn, since evaluation keeps no reference to a scope. */
@@ -60,13 +61,18 @@ class Loop implements Scope {
   run(collection: Value): Value {
     const { node, problems } = this;
     const start = problems.length;
-    // Tried once with unknown elements, so that a condition that can never work fails on an empty collection too.
-    const trial = node.condition && evaluateCondition(node.condition, this, problems);
+    // With no element to try it on, a condition that can never work still fails.
+    const trial = node.condition && !hasElements(collection) ? this.test(node.condition) : undefined;
     if (problems.length > start) return ANY_UNKNOWN;
+    if (collection.kind === "unknown") this.shape.decidedBy(trial);
     this.shape.decidedBy(collection);
     const result = node.key ? this.buildObject(collection, node.key) : this.buildTuple(collection);
     conceal(problems, start, collection.marks);
-    return withMarks(result, trial?.marks ?? 0);
+    return result;
+  }
+
+  private test(condition: Expression): Value | undefined {
+    return asCondition(evaluateNode(condition, this, this.problems), condition.range, this.problems);
   }
 
   private buildTuple(collection: Value): Value {
@@ -96,7 +102,7 @@ class Loop implements Scope {
     const turn = (key: Value, value: Value): void => {
       this.key = key;
       this.value = value;
-      const test = condition && this.shape.decidedBy(evaluateCondition(condition, this, this.problems));
+      const test = condition && this.shape.decidedBy(this.test(condition));
       if (!condition || (test?.kind === "bool" && test.value)) visit();
     };
     if (isMapping(collection)) for (const [key, value] of collection.entries) turn(stringValue(key), value);

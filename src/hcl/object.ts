@@ -34,7 +34,8 @@ export function evaluateObject(node: ObjectExpression | JsonObject, scope: Scope
     if (node.kind === "jsonObject" && entries.has(key.value)) reportDuplicate(key, "", pair.key.range, problems);
     entries.set(key.value, value);
   }
-  return shape.finish(() => objectValue(entries));
+  const result = shape.finish(() => objectValue(entries));
+  return result.kind === "unknown" ? ANY_UNKNOWN : result;
 }
 
 /** A string or an unknown. Undefined once anything else has been reported. */

@@ -38,7 +38,8 @@ export function evaluateUnary({ operator, operand }: UnaryExpression, scope: Sco
   const value = required(given, type, operator, problems);
   if (!value || problems.length > firstProblem) return unknownValue(type);
   if (value.kind === "number") return withMarks(numberValue(negate(value.value)), value.marks);
-  return withMarks(type === BOOL ? not(value) : UNKNOWN_NUMBER, value.marks);
+  if (value.kind === "bool") return withMarks(not(value), value.marks);
+  return type === BOOL ? UNKNOWN_BOOL : UNKNOWN_NUMBER;
 }
 
 export function evaluateBinary({ first, operations }: BinaryExpression, scope: Scope, problems: Problems): Value {
@@ -50,7 +51,9 @@ export function evaluateBinary({ first, operations }: BinaryExpression, scope: S
       value: evaluateNode(operand, scope, problems),
       range: operand.range,
     };
-    const value = withMarks(operate(operator, left, right, problems), left.value.marks | right.value.marks);
+    const before = problems.length;
+    const result = operate(operator, left, right, problems);
+    const value = problems.length > before ? result : withMarks(result, left.value.marks | right.value.marks);
     left = { value, range: spanning(first.range, operand.range), firstProblem };
   }
   return left.value;

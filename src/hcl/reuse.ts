@@ -5,16 +5,19 @@ import type { Problems } from "./problems.js";
 /** Below this many elements, working a result out again costs less than remembering it. */
 const LARGE = 64;
 
+/** Enough for instances that alternate between a few inputs. */
+const REMEMBERED = 4;
+
 interface Memory {
   readonly operation: unknown;
   readonly inputs: readonly Value[];
   readonly result: Value;
 }
 
-const lastByNode = new WeakMap<object, Memory>();
+const recentByNode = new WeakMap<object, readonly Memory[]>();
 
 /**
- * Remembers the last result of a pure operation on a large collection, for one node of the syntax tree. Without it,
+ * Remembers the latest results of a pure operation on a large collection, for one node of the syntax tree. Without it,
  * `element(a[*].id, count.index)` or `keys(var.m)[count.index]` costs the whole collection for each instance.
  */
 export function reuse(
@@ -25,11 +28,13 @@ export function reuse(
   work: () => Value,
 ): Value {
   if (!inputs.some(isLarge)) return work();
-  const last = lastByNode.get(node);
-  if (last && last.operation === operation && sameInputs(last.inputs, inputs)) return last.result;
+  const recent = recentByNode.get(node) ?? [];
+  const known = recent.find((memory) => memory.operation === operation && sameInputs(memory.inputs, inputs));
+  if (known) return known.result;
   const start = problems.length;
   const result = work();
-  if (problems.length === start) lastByNode.set(node, { operation, inputs, result });
+  if (problems.length === start)
+    recentByNode.set(node, [{ operation, inputs, result }, ...recent].slice(0, REMEMBERED));
   return result;
 }
 

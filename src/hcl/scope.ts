@@ -39,7 +39,11 @@ export class ArgumentError extends Error {
   readonly index: number | undefined;
 
   constructor(message: string, index?: number) {
+    // try() and can() provoke these by the thousand, and nobody reads their stacks.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
     this.index = index;
   }
 }

@@ -64,7 +64,7 @@ export class TokenStream {
   advance(): Token {
     const token = this.peek();
     if (OPENERS.has(token.kind)) this.unclosed.push(token);
-    else this.unclosed.length = this.depthAfter(token);
+    else for (let closed = this.depth - this.depthAfter(token); closed > 0; closed--) this.unclosed.pop();
     if (this.unclosed.length > MAX_NESTING) throw new NestingError(this.rangeOf(token));
     this.previousEnd = token.end;
     this.upcoming = this.lexer.next();
