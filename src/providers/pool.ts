@@ -7,7 +7,7 @@ import { isWhollyKnown, type Value } from "../values/value.js";
 import { BuiltInProvider } from "./built-in/provider.js";
 import type { RemoteStateReader } from "./built-in/remote-state.js";
 import type { ProviderLocation } from "./location.js";
-import { PluginLauncher } from "./plugin/launcher.js";
+import type { PluginLauncher } from "./plugin/launcher.js";
 import type { Provider, Reply } from "./provider.js";
 import type { ProviderSchema } from "./schema.js";
 
@@ -55,14 +55,13 @@ interface Member {
 /** Starts providers when they are first needed, shares them where that is safe, and ends them. */
 export class ProviderPool implements Providers {
   private readonly options: PoolOptions;
-  private readonly launcher: PluginLauncher;
   private readonly schemas = new Map<ProviderSource, Promise<ProviderSchema>>();
+  private launcher: Promise<PluginLauncher> | undefined;
   private members: Member[] = [];
   private closed = false;
 
   constructor(options: PoolOptions) {
     this.options = options;
-    this.launcher = new PluginLauncher(options);
   }
 
   schema(source: ProviderSource): Promise<ProviderSchema> {
@@ -108,19 +107,25 @@ export class ProviderPool implements Providers {
 
   async close(): Promise<void> {
     this.closed = true;
-    this.launcher.abandonStarts();
+    (await this.launcher)?.abandonStarts();
     await Promise.all(this.members.splice(0).map(closeMember));
   }
 
   private async findSchema(source: ProviderSource): Promise<ProviderSchema> {
     const location = await this.locate(source);
-    const cached = location.kind === "executable" ? await this.launcher.knownSchema(location) : undefined;
+    const cached = location.kind === "executable" ? await (await this.plugins()).knownSchema(location) : undefined;
     return cached ?? (await this.unconfigured(source)).schema;
   }
 
   private async locate(source: ProviderSource): Promise<ProviderLocation> {
     if (source !== BUILT_IN_PROVIDER) return this.options.locate(source);
     return { kind: "in-process", create: () => new BuiltInProvider(this.options.readRemoteState) };
+  }
+
+  /** Loaded late, because many commands run no plugin. */
+  private plugins(): Promise<PluginLauncher> {
+    this.launcher ??= import("./plugin/launcher.js").then(({ PluginLauncher }) => new PluginLauncher(this.options));
+    return this.launcher;
   }
 
   private claim(source: ProviderSource, suits: (member: Member) => boolean): Member | undefined {
@@ -148,7 +153,7 @@ export class ProviderPool implements Providers {
     const location = await this.locate(source);
     const { directory, environment } = this.options;
     if (location.kind === "in-process") return location.create({ directory, environment });
-    return this.launcher.start(source, location);
+    return (await this.plugins()).start(source, location);
   }
 }
 

@@ -20,9 +20,10 @@ import type {
   ValueReply,
 } from "../provider.js";
 import type { ProviderSchema, ResourceSchema } from "../schema.js";
-import { type Connection, NO_FIELDS } from "./connection.js";
+import type { Connection } from "./connection.js";
 import { exchange } from "./exchange.js";
 import * as pb from "./generated/plugin_pb.js";
+import { NO_FIELDS } from "./grpc.js";
 import { within } from "./process.js";
 import {
   dateFromWire,

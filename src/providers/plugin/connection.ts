@@ -7,12 +7,11 @@ import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { messageOf } from "../base.js";
 import type { Credentials } from "./certificate.js";
 import { StdioDataSchema } from "./generated/plugin_pb.js";
-import { CallError, Channel } from "./grpc.js";
+import { CallError, Channel, NO_FIELDS } from "./grpc.js";
 import type { Endpoint } from "./handshake.js";
 import { type Method, methodName, methodPath, type Protocol, SHUTDOWN_PATH, STDIO_PATH } from "./methods.js";
 import { type PluginProcess, within } from "./process.js";
 
-export const NO_FIELDS = new Uint8Array();
 const SHUTDOWN_GRACE_MS = 2000;
 /** How long after a broken call to wait for the exit that explains it. */
 const EXIT_LAG_MS = 1000;

@@ -1,8 +1,10 @@
 import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from "node:http2";
 import type { Socket } from "node:net";
-import { unescape } from "node:querystring";
+import querystring from "node:querystring";
 
 export const UNIMPLEMENTED = 12;
+/** Any message with nothing set. */
+export const NO_FIELDS: Uint8Array = new Uint8Array();
 
 /** A compression flag, then the message's length. */
 const PREFIX_BYTES = 5;
@@ -80,7 +82,10 @@ export class Channel {
           const message = status === "0" ? unframe(Buffer.concat(chunks)) : undefined;
           if (message) resolve(message);
           else if (status === undefined || status === "0") reject(this.brokenOff(failure));
-          else reject(new CallError(unescape(String(ending["grpc-message"] ?? `status ${status}`)), Number(status)));
+          else
+            reject(
+              new CallError(querystring.unescape(String(ending["grpc-message"] ?? `status ${status}`)), Number(status)),
+            );
         })
         .end(frame(request));
     });
@@ -99,7 +104,7 @@ export class Channel {
           onMessage(message);
         }
       })
-      .end(frame(new Uint8Array()));
+      .end(frame(NO_FIELDS));
   }
 
   close(): void {

@@ -24,8 +24,8 @@ export interface ProcessOptions {
 }
 
 /** A new folder of mode 0700, with room in its path for a socket. */
-export function makeSocketFolder(): string {
-  const parent = Buffer.byteLength(tmpdir()) > LONGEST_TEMPORARY_PATH && HAS_UNIX_SOCKETS ? "/tmp" : tmpdir();
+export function makeSocketFolder(preferred = tmpdir()): string {
+  const parent = Buffer.byteLength(preferred) > LONGEST_TEMPORARY_PATH && HAS_UNIX_SOCKETS ? "/tmp" : preferred;
   return mkdtempSync(join(parent, "groundplan-"));
 }
 

@@ -14,9 +14,9 @@ import {
   type ProviderSchema,
   type ResourceSchema,
 } from "../schema.js";
-import { type Connection, NO_FIELDS } from "./connection.js";
+import type { Connection } from "./connection.js";
 import * as pb from "./generated/schema_pb.js";
-import { CallError, UNIMPLEMENTED } from "./grpc.js";
+import { CallError, NO_FIELDS, UNIMPLEMENTED } from "./grpc.js";
 import type { Method, Protocol } from "./methods.js";
 import { diagnosticsFromWire, SKIP_UNKNOWN } from "./wire.js";
 

@@ -92,10 +92,18 @@ export function diagnosticsToWire(
   }));
 }
 
+const DEFERRALS: readonly (readonly [ProviderDeferral, pb.Deferred_Reason])[] = [
+  ["resource_config_unknown", pb.Deferred_Reason.RESOURCE_CONFIG_UNKNOWN],
+  ["provider_config_unknown", pb.Deferred_Reason.PROVIDER_CONFIG_UNKNOWN],
+  ["absent_prereq", pb.Deferred_Reason.ABSENT_PREREQ],
+];
+
 export function deferralFromWire(wire: pb.Deferred | undefined): ProviderDeferral | undefined {
-  if (!wire) return undefined;
-  if (wire.reason === pb.Deferred_Reason.RESOURCE_CONFIG_UNKNOWN) return "resource_config_unknown";
-  return wire.reason === pb.Deferred_Reason.PROVIDER_CONFIG_UNKNOWN ? "provider_config_unknown" : "absent_prereq";
+  return wire && (DEFERRALS.find(([, reason]) => reason === wire.reason)?.[0] ?? "absent_prereq");
+}
+
+export function deferralToWire(deferral: ProviderDeferral | undefined): { reason?: pb.Deferred_Reason } | undefined {
+  return deferral && { reason: DEFERRALS.find(([name]) => name === deferral)?.[1] };
 }
 
 export function dateFromWire(wire: pb.Timestamp | undefined): Date | undefined {

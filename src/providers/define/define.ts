@@ -1,0 +1,59 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { InProcessLocation } from "../location.js";
+import { checkOptions, checkSchema } from "./check.js";
+import type { DataSourcePart, FunctionPart, Parts, ProviderPart, ResourcePart } from "./parts.js";
+import { DefinedProvider } from "./provider.js";
+import { typeOf } from "./shape.js";
+import type { Inputs, ProviderDefinition, ProviderOptions, Schema } from "./types.js";
+
+/** A registered symbol, since a configuration may import another copy of the package than the one that runs it. */
+const PARTS = Symbol.for("groundplan.provider.v1");
+
+/** Starts a provider, to which `resource`, `dataSource` and `function` add. A malformed definition throws a TypeError. */
+export function defineProvider<const S extends Schema = Record<never, never>, Client = Inputs<S>>(
+  options: ProviderOptions<S, Client> = {},
+): ProviderDefinition<Client> {
+  const provider = options as ProviderPart;
+  checkOptions("provider", provider, ["schema", "configure", "close"]);
+  checkSchema("provider", provider.schema ?? {});
+  return definitionOf({ provider, resources: new Map(), dataSources: new Map(), functions: new Map() });
+}
+
+function definitionOf<Client>(parts: Parts): ProviderDefinition<Client> {
+  const definition: ProviderDefinition<Client> = {
+    resource(type, given) {
+      const part = given as unknown as ResourcePart;
+      const others = ["schema", "description", "version", "validate", "update", "import", "upgrade"];
+      checkOptions(type, part, others, ["create", "read", "delete"]);
+      checkSchema(type, part.schema);
+      return definitionOf({ ...parts, resources: adding(parts.resources, type, part) });
+    },
+    dataSource(type, given) {
+      const part = given as unknown as DataSourcePart;
+      checkOptions(type, part, ["schema", "description"], ["read"]);
+      checkSchema(type, part.schema);
+      return definitionOf({ ...parts, dataSources: adding(parts.dataSources, type, part) });
+    },
+    function(name, given) {
+      const part = given as unknown as FunctionPart;
+      checkOptions(name, part, ["parameters", "returns", "description"], ["call"]);
+      for (const type of [part.returns, ...part.parameters.map((parameter) => parameter.type)]) typeOf(name, type);
+      return definitionOf({ ...parts, functions: adding(parts.functions, name, part) });
+    },
+  };
+  return Object.assign(definition, { [PARTS]: parts });
+}
+
+function adding<T>(map: ReadonlyMap<string, T>, name: string, part: T): ReadonlyMap<string, T> {
+  if (map.has(name)) throw new TypeError(`${name} is defined twice`);
+  return new Map(map).set(name, part);
+}
+
+/** Where a pool finds a defined provider. Throws when `definition`, which `name` describes, is something else. */
+export function locationOf(name: string, definition: unknown): InProcessLocation {
+  if (typeof definition !== "object" || definition === null || !(PARTS in definition)) {
+    fail("Invalid provider definition", `What was given for ${name} is not a result of defineProvider.`);
+  }
+  const parts = definition[PARTS] as Parts;
+  return { kind: "in-process", create: (surroundings) => new DefinedProvider(parts, surroundings) };
+}

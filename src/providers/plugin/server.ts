@@ -1,0 +1,77 @@
+import { X509Certificate } from "node:crypto";
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { createSecureServer, createServer, type ServerHttp2Stream } from "node:http2";
+import type { AddressInfo, Server } from "node:net";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { Environment } from "../../diagnostics/environment.js";
+import { messageOf } from "../base.js";
+import type { Provider } from "../provider.js";
+import { newCredentials } from "./certificate.js";
+import { frame, NO_FIELDS, UNIMPLEMENTED, unframe } from "./grpc.js";
+import { type Handler, handlersFor } from "./handlers.js";
+import { SHUTDOWN_PATH } from "./methods.js";
+import { HAS_UNIX_SOCKETS, makeSocketFolder } from "./process.js";
+
+const INTERNAL = 13;
+const HEADERS = { ":status": 200, "content-type": "application/grpc" };
+/** In megabytes. */
+const maxSessionMemory = 4096;
+
+export interface PluginServer {
+  /** The line to print for the engine. */
+  readonly handshake: string;
+  readonly shutdownRequested: Promise<void>;
+  removeSocket(): void;
+}
+
+/** Serves a provider over protocol 6, with mutual TLS when the engine has offered its certificate. */
+export async function startServer(provider: Provider, environment: Environment): Promise<PluginServer> {
+  const ca = environment.PLUGIN_CLIENT_CERT;
+  const credentials = ca ? await newCredentials() : undefined;
+  const server = credentials
+    ? createSecureServer({ ...credentials, ca, requestCert: true, rejectUnauthorized: true, maxSessionMemory })
+    : createServer({ maxSessionMemory });
+  const handlers = handlersFor(provider).set(SHUTDOWN_PATH, async () => NO_FIELDS);
+  const shutdownRequested = new Promise<void>((resolve) => {
+    (server as Server).on("stream", (stream: ServerHttp2Stream, { ":path": path = "" }) => {
+      if (path === SHUTDOWN_PATH) stream.once("close", resolve);
+      void answer(stream, handlers.get(path));
+    });
+  });
+  const folder = HAS_UNIX_SOCKETS ? makeSocketFolder(environment.PLUGIN_UNIX_SOCKET_DIR) : undefined;
+  const certificate = credentials
+    ? new X509Certificate(credentials.cert).raw.toString("base64").replace(/=+$/, "")
+    : "";
+  return {
+    handshake: `1|6|${await listen(server, folder)}|grpc|${certificate}`,
+    shutdownRequested,
+    removeSocket: () => folder && rmSync(folder, { recursive: true, force: true }),
+  };
+}
+
+async function listen(server: Server, folder: string | undefined): Promise<string> {
+  await once(server.listen(folder ? { path: join(folder, "s") } : { host: "127.0.0.1", port: 0 }), "listening");
+  const address = server.address();
+  return typeof address === "string" ? `unix|${address}` : `tcp|127.0.0.1:${(address as AddressInfo).port}`;
+}
+
+async function answer(stream: ServerHttp2Stream, handler: Handler | undefined): Promise<void> {
+  // The engine may give up on a call.
+  stream.on("error", () => {});
+  if (!handler) return refuse(stream, UNIMPLEMENTED, "this provider does not have that call");
+  try {
+    const response = await handler(unframe(await buffer(stream)) ?? NO_FIELDS);
+    stream.respond(HEADERS, { waitForTrailers: true });
+    stream.once("wantTrailers", () => stream.sendTrailers({ "grpc-status": 0 })).end(frame(response));
+  } catch (thrown) {
+    refuse(stream, INTERNAL, messageOf(thrown));
+  }
+}
+
+function refuse(stream: ServerHttp2Stream, status: number, message: string): void {
+  if (stream.destroyed || stream.closed || stream.headersSent) return;
+  const headers = { ...HEADERS, "grpc-status": status, "grpc-message": encodeURIComponent(message) };
+  stream.resume().respond(headers, { endStream: true });
+}
