@@ -90,7 +90,10 @@ function describeMismatch(yes: Type, no: Type, path: string): string {
     if (first && second && !unify([first, second])) return describeMismatch(first, second, path + step);
   }
   const [step, first] = members.find(([, one, other]) => !one || !other) ?? [];
-  if (step) return `only the ${first ? "true" : "false"} result has ${path}${step}, and the elements differ in type`;
+  if (step) {
+    const only = `only the ${first ? "true" : "false"} one has ${path}${step}`;
+    return `${only}, so they would have to be ${yes.kind === "tuple" ? "lists" : "maps"}, and no one type fits all their elements`;
+  }
   return `${at}the true result is of type ${describeType(yes)} and the false result of type ${describeType(no)}`;
 }
 

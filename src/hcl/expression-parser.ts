@@ -60,8 +60,9 @@ function binary(tokens: TokenStream, lowestLevel: number): Expression {
   const operations: Operation[] = [];
   let next = OPERATORS.get(tokens.peek().kind);
   while (next && next.level >= lowestLevel) {
+    const { operator, level } = next;
     tokens.advance();
-    operations.push({ operator: next.operator, operand: binary(tokens, next.level + 1) });
+    operations.push({ operator, operand: tokens.nested(() => binary(tokens, level + 1)) });
     next = OPERATORS.get(tokens.peek().kind);
   }
   return operations.length === 0 ? first : { kind: "binary", first, operations, range: tokens.since(start) };
@@ -153,7 +154,9 @@ function term(tokens: TokenStream): Expression {
     case "{":
       return tokens.bracketed(() => object(tokens));
     default:
-      return tokens.unexpected("an expression");
+      return tokens.unexpected(
+        first.kind === "<" ? "an expression (a heredoc starts with <<NAME at the end of a line)" : "an expression",
+      );
   }
 }
 

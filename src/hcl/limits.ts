@@ -1,7 +1,7 @@
 /** The largest configuration or variables file. */
 export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
-/** How deeply blocks, brackets, templates and prefix operators may nest, all counted together. */
+/** How deeply blocks, brackets, templates and operands may nest, all counted together. */
 export const MAX_NESTING = 256;
 
 /** Parsing stops after this many errors in one file: by then it is probably not HCL at all. */

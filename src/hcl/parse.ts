@@ -28,7 +28,9 @@ export function parseNativeFile(file: SourceFile): { body: NativeBody; diagnosti
 function parseJsonFile(file: SourceFile): ParsedFile {
   const diagnostics: Diagnostic[] = [];
   try {
-    return { body: jsonBody(new JsonParser(file).document(), diagnostics), diagnostics };
+    const root = new JsonParser(file).document();
+    if (root.kind === "literal") fail("Expected a JSON object", "The whole file must be one object.", root.range);
+    return { body: jsonBody(root, diagnostics), diagnostics };
   } catch (thrown) {
     if (!(thrown instanceof DiagnosticError)) throw thrown;
     return { body: emptyBody({ file, start: 0, end: file.text.length }), diagnostics: [...thrown.diagnostics] };

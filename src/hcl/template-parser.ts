@@ -74,7 +74,8 @@ function readPieces(tokens: TokenStream, decode: (raw: string, range: Range) => 
 function sequence(tokens: TokenStream): SequencePiece {
   const opener = tokens.advance();
   const content = opener.kind === "${" ? interpolation(tokens) : directive(tokens);
-  const closer = tokens.expect("sequenceEnd", '"}" (to write ${ or %{ as plain text, double the first character)');
+  const hint = content.kind === "interpolation" ? " (to write ${ as plain text, use $${)" : " to close the directive";
+  const closer = tokens.expect("sequenceEnd", `"}"${hint}`);
   return { ...content, stripsNext: tokens.textOf(closer).startsWith("~"), range: tokens.since(opener) };
 }
 

@@ -11,7 +11,7 @@ const SCHEMA: BodySchema = {
   blocks: [{ type: "rule" }, { type: "item", labels: ["type", "name"] }, { type: "dynamic", labels: ["type"] }],
 };
 
-const parse = (text: string) => parseFile({ name: /^[{[]/.test(text) ? "main.tf.json" : "main.tf", text });
+const parse = (text: string) => parseFile({ name: /^([{[]|null)/.test(text) ? "main.tf.json" : "main.tf", text });
 
 function bodyOf(text: string): Body {
   const { body, diagnostics } = parse(text);
@@ -134,6 +134,7 @@ describe("JSON values", () => {
     ['{"a": "\\x"}', '1: Invalid JSON @ "\\x"'],
     ['{"a": "b\n"}', '1: Invalid JSON @ "b'],
     ["{} {}", "1: Invalid JSON @ {"],
+    ["null", "1: Expected a JSON object @ null"],
     ["[1]", "1: Expected a JSON object @ 1"],
   ])("%j is refused", (text, expected) => {
     expect(parse(text).diagnostics.map(located)).toEqual([expected]);

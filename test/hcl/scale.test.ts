@@ -19,11 +19,13 @@ test.each([
 
 describe("nesting", () => {
   test.each([
-    ["every operator", "true || true && 1 == 1 < 1 + 1 * (", "1", ")", "true"],
-    ["calls", "try(true ? true : true || true && 1 == 1 < 1 + 1 * ", "1", ")", "true"],
-    ["loop conditions", "[for v in [true] : v if ", "true", "][0]", "true"],
-  ])("of %s works up to the limit", (_name, open, core, close, expected) => {
-    const text = open.repeat(MAX_NESTING - 1) + core + close.repeat(MAX_NESTING - 1);
+    ["operators", 7, "true || true && 1 == 1 < 1 + 1 * (", "1", ")", "true"],
+    ["calls", 1, "try(false ? 0 : ", "[1]", "[0] * 1)[*]", "[1]"],
+    ["loops", 1, "{ for v in [1] : v => false ? 0 : ", "1", " * 1 }[1]", "1"],
+    ["loop conditions", 1, "[for v in [true] : v if ", "true", "][0]", "true"],
+  ])("of %s works up to the limit", (_name, levels, open, core, close, expected) => {
+    const times = Math.floor((MAX_NESTING - 1) / levels);
+    const text = open.repeat(times) + core + close.repeat(times);
     expect(freeTraversals(parse(text))).toEqual([]);
     expect(show(evaluated(text))).toBe(expected);
   });
