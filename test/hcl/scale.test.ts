@@ -20,7 +20,7 @@ test.each([
 describe("nesting", () => {
   test.each([
     ["operators", 7, "true || true && 1 == 1 < 1 + 1 * (", "1", ")", "true"],
-    ["calls", 1, "try(false ? 0 : ", "[1]", "[0] * 1)[*]", "[1]"],
+    ["calls", 2, "try(false ? 0 : max(", "1", ") * 1)", "1"],
     ["loops", 1, "{ for v in [1] : v => false ? 0 : ", "1", " * 1 }[1]", "1"],
     ["loop conditions", 1, "[for v in [true] : v if ", "true", "][0]", "true"],
   ])("of %s works up to the limit", (_name, levels, open, core, close, expected) => {
