@@ -1,5 +1,6 @@
 import type { Environment } from "../diagnostics/environment.js";
 import type { Providers } from "../providers/pool.js";
+import type { Value } from "../values/value.js";
 import type { ProgressSink } from "./events.js";
 
 /** The surroundings of one validate, plan or apply. */
@@ -16,4 +17,6 @@ export interface Runtime {
   /** Once aborted, nothing new starts. Calls under way are awaited and recorded. */
   readonly signal: AbortSignal;
   readonly onProgress: ProgressSink;
+  /** Set when the root module is a stack's component: its providers' configurations, by `formatProviderConfig`. */
+  readonly providerConfigs?: ReadonlyMap<string, Value> | undefined;
 }

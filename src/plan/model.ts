@@ -94,7 +94,9 @@ export interface ResourceFacts {
 /** `change` is an index into the plan's changes, and `after` has indices of earlier steps. */
 export type Step = { readonly after: readonly number[] } & (
   | { readonly kind: "barrier" }
-  | { readonly kind: "create" | "update" | "read" | "delete" | "forget"; readonly change: number }
+  | { readonly kind: "create" | "update" | "read" | "forget"; readonly change: number }
+  /** With `priorProvider`, it must come before what its provider is configured from changes. */
+  | { readonly kind: "delete"; readonly change: number; readonly priorProvider?: boolean }
   /** Checks the conditions of an instance that does not change. */
   | { readonly kind: "verify"; readonly change: number }
 );

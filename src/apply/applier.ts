@@ -1,0 +1,125 @@
+import { formatConfigResource } from "../config/addresses.js";
+import type { ModuleTree } from "../config/model.js";
+import type { GivenVariable } from "../config/variable-values.js";
+import { type Diagnostic, diagnosticsOf, fail } from "../diagnostics/diagnostic.js";
+import { Evaluator } from "../evaluate/evaluator.js";
+import { evaluateExisting } from "../evaluate/existing.js";
+import { Problems } from "../evaluate/problems.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import type { Plan } from "../plan/model.js";
+import { cancellation } from "../plan/notices.js";
+import { soundGraph } from "../plan/validate.js";
+import type { State, StateRecorder } from "../state/model.js";
+import type { Value } from "../values/value.js";
+import { ApplyingPhase } from "./applying-phase.js";
+import { closingEdits, finalChecks, finalOutputs, openingEdits } from "./bookends.js";
+import { applyBuild } from "./build-step.js";
+import type { ApplyContext, Counts } from "./context.js";
+import { applyDelete, applyForget } from "./delete-step.js";
+import { applyRead, applyVerify } from "./read-step.js";
+import { runSteps, type WorkStep } from "./scheduler.js";
+import { variablesForApply } from "./variables.js";
+
+export interface ApplyRequest {
+  readonly tree: ModuleTree;
+  readonly plan: Plan;
+  readonly recorder: StateRecorder;
+  /** Those given again. Ephemeral ones are used, and any other must equal what was planned. */
+  readonly variables?: ReadonlyMap<string, GivenVariable> | undefined;
+}
+
+export interface ApplyOutcome {
+  readonly diagnostics: readonly Diagnostic[];
+  readonly counts: Readonly<Counts>;
+  /** The root outputs that were evaluated, including null and unknown ones, which are not stored. */
+  readonly outputs: ReadonlyMap<string, Value>;
+}
+
+/** Runs a plan's steps in the order that it gives. Whatever goes wrong, all that was done is recorded. */
+export async function applyPlan(request: ApplyRequest, runtime: Runtime): Promise<ApplyOutcome> {
+  const { tree, plan, recorder, variables: given = new Map() } = request;
+  const problems = new Problems();
+  const counts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
+  let outputs: ReadonlyMap<string, Value> = new Map();
+  await problems.attempt(async () => {
+    assertApplicable(plan, recorder.state);
+    const variables = variablesForApply(tree.module, plan, given);
+    // Its warnings were shown with the plan.
+    const graph = await soundGraph(tree, runtime, new Problems());
+    const evaluation = { graph, runtime, problems, variables, timestamp: plan.timestamp };
+    const phase = new ApplyingPhase(plan);
+    const evaluator = new Evaluator(evaluation, phase);
+    const prior = evaluateExisting(evaluation, {
+      stage: "apply",
+      objects: plan.priorState.objects,
+      readData: "missing",
+    });
+    try {
+      outputs = await run({
+        plan,
+        recorder,
+        phase,
+        evaluator,
+        priorEvaluator: prior.evaluator,
+        deposedKeys: new Map(),
+        counts,
+      });
+    } finally {
+      problems.add([...(await phase.leases.close()), ...(await prior.leases.close())]);
+    }
+  });
+  return { diagnostics: problems.all, counts, outputs };
+}
+
+function assertApplicable({ errored, priorState }: Plan, { lineage, serial }: State): void {
+  if (errored)
+    fail("This plan cannot be applied", "Planning failed, so it is incomplete. Mend the errors and plan again.");
+  if (priorState.lineage === lineage && priorState.serial === serial) return;
+  const cause =
+    priorState.lineage && priorState.lineage !== lineage
+      ? "It was made for another state"
+      : "The state has changed since it was made";
+  fail("Saved plan is stale", `${cause}, so it may no longer be right. Make a new plan.`);
+}
+
+async function run(context: ApplyContext): Promise<Map<string, Value>> {
+  const { plan, recorder, phase, evaluator, counts } = context;
+  const { problems, runtime } = evaluator;
+  await recorder.record(openingEdits(plan, recorder.state));
+  counts.imported = plan.changes.filter(({ importing }) => importing).length;
+
+  const total = plan.steps.filter(({ kind }) => ["create", "update", "read", "delete"].includes(kind)).length;
+  runtime.onProgress({ kind: "apply-begun", total });
+  const options = { parallelism: runtime.parallelism, stopped: (): boolean => runtime.signal.aborted };
+  const succeeded = await runSteps(plan.steps, (step) => problems.attempt(() => runStep(context, step)), options);
+  const complete = succeeded.size === plan.steps.length;
+  if (!complete && runtime.signal.aborted) problems.add([cancellation()]);
+  if (!complete && !problems.failed) problems.add(diagnosticsOf(new Error("a step was given up with no reason")));
+
+  plan.steps.forEach((step, index) => {
+    const builds = step.kind !== "barrier" && step.kind !== "delete" && step.kind !== "forget";
+    const change = builds && !succeeded.has(index) ? plan.changes[step.change] : undefined;
+    if (change) phase.unfinished.add(formatConfigResource(change.address));
+  });
+  const [outputs, checks] = await Promise.all([finalOutputs(context), finalChecks(context)]);
+  await recorder.record(closingEdits(context, { outputs, checks, complete }));
+  return outputs;
+}
+
+function runStep(context: ApplyContext, step: WorkStep): Promise<void> {
+  const change = context.plan.changes[step.change];
+  if (!change) throw new Error("a step of the plan names no change");
+  switch (step.kind) {
+    case "create":
+    case "update":
+      return applyBuild(context, change, step.kind);
+    case "delete":
+      return applyDelete(context, change, step.priorProvider === true || context.plan.mode === "destroy");
+    case "forget":
+      return applyForget(context, change);
+    case "read":
+      return applyRead(context, change);
+    case "verify":
+      return applyVerify(context, change);
+  }
+}

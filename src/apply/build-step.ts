@@ -1,0 +1,122 @@
+import { randomBytes } from "node:crypto";
+import { hasErrors } from "../diagnostics/diagnostic.js";
+import { type Bookkeeping, toStored } from "../evaluate/objects.js";
+import { abandon } from "../evaluate/problems.js";
+import { type BoundType, ResourceInstance } from "../evaluate/resource-instance.js";
+import type { ApplyResult } from "../lifecycle/apply.js";
+import type { RemoteObject } from "../lifecycle/model.js";
+import type { ResourceChange } from "../plan/model.js";
+import type { StateEdit, StoredObject } from "../state/model.js";
+import { identical } from "../values/equality.js";
+import { markPaths } from "../values/marks.js";
+import { SENSITIVE, type Value } from "../values/value.js";
+import type { ApplyContext } from "./context.js";
+import { finalConfig, finalPlan } from "./final-plan.js";
+import { changeObject, type Outcome } from "./provider-call.js";
+import { runProvisioners } from "./provisioners/run.js";
+
+/** A create or update, once its configuration is known. */
+interface Build {
+  readonly change: ResourceChange;
+  readonly instance: ResourceInstance;
+  readonly type: BoundType;
+  readonly config: Value;
+  /** What is stored at the address now: the object to update, or the one that a create will depose. */
+  readonly current: StoredObject | undefined;
+  readonly prior: RemoteObject | null;
+  /** Whether its creation provisioners are still to run. It stays tainted until they have. */
+  readonly unprovisioned: boolean;
+}
+
+export async function applyBuild(
+  context: ApplyContext,
+  change: ResourceChange,
+  action: "create" | "update",
+): Promise<void> {
+  const { phase, evaluator, recorder, counts } = context;
+  const instance = await phase.instance(evaluator, change.address);
+  await instance.checkPreconditions();
+  const current = recorder.state.objects.get(instance.name);
+  const provisioned = instance.frame.node.declaration.provisioners.some(({ when }) => when === "create");
+  const build: Build = {
+    change,
+    instance,
+    config: await finalConfig(instance),
+    type: await instance.type(),
+    current,
+    prior:
+      action === "update" ? { value: change.before, private: current?.private, identity: change.beforeIdentity } : null,
+    unprovisioned: provisioned && (action === "create" || change.resumed === true),
+  };
+
+  const value = await makeChange(context, build, action);
+  if (build.unprovisioned) await provision(context, instance, value);
+  counts[action === "create" ? "added" : "changed"]++;
+  phase.results.set(instance.name, value);
+  await instance.checkPostconditions(value);
+}
+
+async function makeChange(context: ApplyContext, build: Build, action: "create" | "update"): Promise<Value> {
+  const { change, instance, type, prior } = build;
+  const final = await finalPlan(instance, build, change);
+  if (final.action === "no-op") {
+    const { edits, value } = outcomeOf(context, build, { object: prior, diagnostics: [], outcomeUnknown: false });
+    await context.recorder.record(edits);
+    return value ?? abandon();
+  }
+  const input = { type, prior, planned: final.planned, config: final.config };
+  const result = await changeObject(context, { action, address: change.address }, input, (reply) =>
+    outcomeOf(context, build, reply),
+  );
+  return instance.accept(result).value ?? abandon();
+}
+
+function outcomeOf({ plan, deposedKeys }: ApplyContext, build: Build, { object, diagnostics }: ApplyResult): Outcome {
+  const { change, instance, type, config, current, prior } = build;
+  if (!object) return { edits: [] };
+  const failed = hasErrors(diagnostics);
+  // An update that failed and changed nothing leaves the object using what it did, and as sensitive as it was.
+  if (failed && prior && current && identical(prior.value, object.value)) {
+    return { edits: [{ kind: "put", object: { ...current, private: object.private ?? current.private } }] };
+  }
+
+  const facts = plan.resources.get(instance.frame.node.address);
+  const bookkeeping: Bookkeeping = {
+    address: change.address,
+    provider: type.providerAddress,
+    tainted: build.unprovisioned || (failed && (!prior || change.resumed === true)),
+    dependencies: facts?.dependencies ?? [],
+    createBeforeDestroy: facts?.createBeforeDestroy ?? false,
+    foreign: prior ? current?.foreign : undefined,
+  };
+  const marked = instance.marked(object.value, config);
+  // After a failure, any attribute may still hold its old, sensitive value.
+  const value = failed && prior && current ? markPaths(marked, current.sensitivePaths, SENSITIVE) : marked;
+  const edits: StateEdit[] = [{ kind: "put", object: toStored({ ...object, value }, type.schema, bookkeeping) }];
+  // Deposed in the same record that stores its successor, so a create that yields nothing leaves it current.
+  if (!prior && current) {
+    const deposed = randomBytes(4).toString("hex");
+    deposedKeys.set(instance.name, deposed);
+    edits.push({ kind: "put", object: { ...current, deposed } });
+  }
+  return { edits, value };
+}
+
+async function provision(
+  { recorder, evaluator }: ApplyContext,
+  instance: ResourceInstance,
+  self: Value,
+): Promise<void> {
+  const { node, module, expansion } = instance.frame;
+  const { runtime, problems, scopes } = evaluator;
+  // A provisioner may reach its own object by the resource's name as well as by `self`.
+  if (expansion.kind === "single") module.values.set(node, self);
+  const scope = new ResourceInstance(
+    { ...instance.frame, scope: scopes.of(module, node.reads) },
+    instance.address.key,
+  ).scopeWith(self);
+  const { provisioners } = node.declaration;
+  problems.accept(await runProvisioners({ provisioners, when: "create", address: instance.address, scope, runtime }));
+  const object = recorder.state.objects.get(instance.name);
+  if (object) await recorder.record([{ kind: "put", object: { ...object, tainted: false } }]);
+}

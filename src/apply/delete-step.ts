@@ -1,0 +1,70 @@
+import { formatConfigResource, formatInstance } from "../config/addresses.js";
+import type { Evaluator } from "../evaluate/evaluator.js";
+import { instanceScope } from "../evaluate/expansion.js";
+import { toStored } from "../evaluate/objects.js";
+import { findRemoval } from "../evaluate/removed-blocks.js";
+import { acceptorFor, typeOfStored } from "../evaluate/stored-type.js";
+import { childScope } from "../hcl/scope.js";
+import type { ApplyResult } from "../lifecycle/apply.js";
+import type { ResourceChange } from "../plan/model.js";
+import { markSensitiveAttributes } from "../providers/schema-values.js";
+import { objectKey, type StoredObject } from "../state/model.js";
+import { markPaths } from "../values/marks.js";
+import { nullValue, SENSITIVE, type Value } from "../values/value.js";
+import type { ApplyContext } from "./context.js";
+import { changeObject, type Outcome } from "./provider-call.js";
+import { runProvisioners } from "./provisioners/run.js";
+
+/** A delete needs the stored object and its provider, and nothing else. */
+export async function applyDelete(
+  context: ApplyContext,
+  change: ResourceChange,
+  priorProvider: boolean,
+): Promise<void> {
+  const { address, before, action } = change;
+  const deposed = action === "create-then-delete" ? context.deposedKeys.get(formatInstance(address)) : change.deposed;
+  const key = objectKey({ address, deposed });
+  const stored = context.recorder.state.objects.get(key);
+  if (!stored || (action === "create-then-delete" && !deposed)) throw new Error(`the state has no ${key} to delete`);
+
+  const evaluator = priorProvider ? context.priorEvaluator : context.evaluator;
+  const type = await typeOfStored(evaluator, stored, change.provider);
+  const accept = acceptorFor(evaluator, stored, type);
+  if (!stored.tainted && !change.deposed) await deprovision(evaluator, stored, before);
+
+  const prior = { value: before, private: stored.private, identity: change.beforeIdentity };
+  const planned = { ...prior, value: nullValue(type.schema.block.type), private: change.private ?? stored.private };
+  const outcomeOf = ({ object }: ApplyResult): Outcome => {
+    if (!object) return { edits: [{ kind: "remove", key }] };
+    const value = markSensitiveAttributes(markPaths(object.value, stored.sensitivePaths, SENSITIVE), type.schema.block);
+    return { edits: [{ kind: "put", object: toStored({ ...object, value }, type.schema, stored) }] };
+  };
+  accept(await changeObject(context, { action: "delete", address, deposed }, { type, prior, planned }, outcomeOf));
+  context.counts.destroyed++;
+}
+
+/** Runs the destroy-time provisioners of the object's block, or of the `removed` block that stands in for it. */
+async function deprovision(
+  { graph, scopes, runtime, problems }: Evaluator,
+  { address }: StoredObject,
+  self: Value,
+): Promise<void> {
+  const node = graph.resources.get(formatConfigResource(address));
+  const removed = node ? undefined : findRemoval(graph.root, address);
+  const provisioners = node?.declaration.provisioners ?? removed?.removal.provisioners ?? [];
+  if (!provisioners.some(({ when }) => when === "destroy")) return;
+
+  const outer = scopes.ofModule(node?.module ?? removed?.module ?? graph.root);
+  const keyed = instanceScope(
+    outer,
+    { kind: typeof address.key === "number" ? "count" : "for_each", instances: undefined },
+    address.key,
+  );
+  const scope = childScope(keyed, new Map([["self", self]]));
+  problems.accept(await runProvisioners({ provisioners, when: "destroy", address, scope, runtime }));
+}
+
+export async function applyForget({ recorder, counts }: ApplyContext, change: ResourceChange): Promise<void> {
+  await recorder.record([{ kind: "remove", key: objectKey(change) }]);
+  counts.forgotten++;
+}

@@ -1,0 +1,238 @@
+import type { Condition, Repetition } from "../config/model.js";
+import { type Diagnostic, diagnosticsOf } from "../diagnostics/diagnostic.js";
+import type { Expression } from "../hcl/ast.js";
+import { evaluate } from "../hcl/evaluate.js";
+import type { Scope } from "../hcl/scope.js";
+import type { Type } from "../values/type.js";
+import { EPHEMERAL, unknownValue, type Value, withMarks } from "../values/value.js";
+import { type CheckedNode, CheckLog } from "./check-log.js";
+import { judge } from "./conditions.js";
+import {
+  type Expansion,
+  expand,
+  instanceScope,
+  MOST_INSTANCES,
+  refuseTooMany,
+  refuseUnknown,
+  SINGLE,
+} from "./expansion.js";
+import { getOrAdd } from "./maps.js";
+import { ModuleInstance } from "./module-instance.js";
+import {
+  type CallNode,
+  type CheckNode,
+  type Graph,
+  type GraphNode,
+  type ImportNode,
+  type InputNode,
+  type ModuleNode,
+  type OutputNode,
+  type ResourceNode,
+  type VariableNode,
+  waitsFor,
+} from "./nodes.js";
+import { outputValue } from "./outputs.js";
+import { abandon, asWarnings, type Problems } from "./problems.js";
+import { ProviderConfigs } from "./provider-configs.js";
+import type { Runtime } from "./runtime.js";
+import { Scopes, type Stage } from "./scopes.js";
+import { variableValue } from "./variables.js";
+
+/** What differs between validating, planning, applying and merely looking. */
+export interface Phase {
+  readonly stage: Stage;
+  /** Whether `count` and `for_each` may be unknown. */
+  readonly allowsUnknownKeys: boolean;
+  /** Whether providers are told that they may defer. */
+  readonly allowDeferral?: boolean;
+  /** Whether evaluation waits for `depends_on` as well as for the values it reads. */
+  readonly ordered: boolean;
+  /** Gives a resource its value in each instance of its module, after awaiting whatever that takes. */
+  resource(node: ResourceNode, evaluator: Evaluator): Promise<void>;
+  import?(node: ImportNode, evaluator: Evaluator): Promise<void>;
+}
+
+/** What one run's evaluators have in common. */
+export interface Evaluation {
+  readonly graph: Graph;
+  readonly runtime: Runtime;
+  readonly problems: Problems;
+  /** Already converted and marked. */
+  readonly variables: ReadonlyMap<string, Value>;
+  readonly timestamp?: string | undefined;
+}
+
+/** Evaluates each declaration once, when first asked for, in every instance of its module. */
+export class Evaluator {
+  readonly graph: Graph;
+  readonly runtime: Runtime;
+  readonly problems: Problems;
+  readonly root: ModuleInstance;
+  readonly scopes: Scopes;
+  readonly providers: ProviderConfigs;
+  readonly checks = new CheckLog();
+  readonly phase: Phase;
+  private readonly variables: ReadonlyMap<string, Value>;
+  private readonly outcomes = new Map<GraphNode, Promise<boolean>>();
+  private readonly instances = new Map<ModuleNode, ModuleInstance[]>();
+  private expanded = 0;
+
+  constructor({ graph, runtime, problems, variables, timestamp }: Evaluation, phase: Phase) {
+    this.graph = graph;
+    this.runtime = runtime;
+    this.problems = problems;
+    this.variables = variables;
+    this.phase = phase;
+    this.root = new ModuleInstance(graph.root);
+    this.instances.set(graph.root, [this.root]);
+    this.scopes = new Scopes(graph, runtime, phase.stage, timestamp);
+    this.providers = new ProviderConfigs(this);
+  }
+
+  /** Whether a node could be evaluated. If not, the cause is among the problems. */
+  settled(node: GraphNode): Promise<boolean> {
+    // Starting on a later tick keeps the stack flat however long a chain of references is.
+    return getOrAdd(this.outcomes, node, () =>
+      Promise.resolve().then(() => this.problems.attempt(() => this.evaluateNode(node))),
+    );
+  }
+
+  /** Abandons the caller's work unless all of the nodes could be evaluated. */
+  async require(nodes: Iterable<GraphNode>): Promise<void> {
+    const outcomes = await Promise.all(Array.from(nodes, (node) => this.settled(node)));
+    if (outcomes.includes(false)) abandon();
+  }
+
+  /** Awaits all that comes before a node in this phase. */
+  prepare(node: GraphNode): Promise<void> {
+    return this.require(this.phase.ordered ? waitsFor(node) : node.needs);
+  }
+
+  /** Known once the module's call is evaluated. */
+  instancesOf(module: ModuleNode): readonly ModuleInstance[] {
+    return this.instances.get(module) ?? [];
+  }
+
+  /** Runs synchronous evaluation that has no effects, waiting for any provider functions in it. */
+  compute<T>(evaluation: () => T): Promise<T> {
+    return this.scopes.providerFunctions.settle(evaluation);
+  }
+
+  value(expression: Expression, scope: Scope): Promise<Value> {
+    return this.compute(() => evaluate(expression, scope));
+  }
+
+  async expand(repetition: Repetition | undefined, scope: Scope): Promise<Expansion> {
+    if (!repetition) return SINGLE;
+    const expansion = expand(repetition, await this.value(repetition.expression, scope));
+    if (this.phase.stage === "validate") return { kind: expansion.kind, instances: undefined };
+    if (!expansion.instances && !this.phase.allowsUnknownKeys) refuseUnknown(repetition);
+    this.expanded += expansion.instances?.size ?? 0;
+    if (this.expanded > MOST_INSTANCES) refuseTooMany(repetition);
+    return expansion;
+  }
+
+  /** Logs the outcome of conditions. A failed one is thrown, or only warned of if they are `advisory`. */
+  async enforce(
+    conditions: readonly Condition[],
+    scope: Scope,
+    subject: { readonly node: CheckedNode; readonly address: string; readonly summary: string; advisory?: boolean },
+  ): Promise<void> {
+    const { node, address, summary, advisory } = subject;
+    let failures: readonly Diagnostic[];
+    try {
+      const verdict = await this.compute(() => judge(conditions, scope, summary));
+      this.checks.add(node, address, conditions.length, verdict);
+      failures = verdict.failures.map((failure) => ({ ...failure, address }));
+    } catch (thrown) {
+      this.checks.add(node, address, conditions.length, undefined);
+      failures = diagnosticsOf(thrown);
+    }
+    this.problems.accept(advisory ? asWarnings(failures) : failures);
+  }
+
+  private async evaluateNode(node: GraphNode): Promise<void> {
+    if (node.kind === "resource") return this.phase.resource(node, this);
+    await this.prepare(node);
+    const inEach = (work: (instance: ModuleInstance) => Promise<unknown>): Promise<void> =>
+      this.problems.forAll(this.instancesOf(node.module), work);
+    const define = (valueIn: (instance: ModuleInstance) => Promise<Value>): Promise<void> =>
+      inEach(async (instance) => instance.values.set(node, await valueIn(instance)));
+
+    switch (node.kind) {
+      case "call":
+        await inEach((instance) => this.call(node, instance));
+        return this.listInstances(node);
+      case "input":
+        return define((instance) => this.input(node, instance));
+      case "variable":
+        this.checks.reached(node);
+        return define((instance) => this.variable(node, instance));
+      case "local":
+        return define((instance) => this.value(node.declaration.value, this.scopes.of(instance, node.reads)));
+      case "output":
+        this.checks.reached(node);
+        return define((instance) => this.output(node, instance));
+      case "check":
+        this.checks.reached(node);
+        return inEach((instance) => this.check(node, instance));
+      case "import":
+        return this.phase.import?.(node, this);
+      case "provider":
+      case "whole-module":
+        return;
+    }
+  }
+
+  private async call(node: CallNode, parent: ModuleInstance): Promise<void> {
+    const expansion = await this.expand(node.declaration.repetition, this.scopes.of(parent, node.reads));
+    const keys = expansion.instances ? [...expansion.instances.keys()] : [undefined];
+    const members = new Map(keys.map((key) => [key, new ModuleInstance(node.child, parent, expansion, key)]));
+    parent.calls.set(node.child, { expansion, members, values: new Map() });
+  }
+
+  private listInstances({ module, child }: CallNode): void {
+    const made = this.instancesOf(module).flatMap((parent) => [...(parent.calls.get(child)?.members.values() ?? [])]);
+    this.instances.set(child, made);
+  }
+
+  private async input({ declaration, reads }: InputNode, instance: ModuleInstance): Promise<Value> {
+    const { parent, expansion, key, node } = instance;
+    if (!parent) return this.variables.get(declaration.name) ?? unknownValue(declaration.constraint.type);
+    const expression = node.call?.declaration.inputs.get(declaration.name);
+    if (!expression) return variableValue(declaration, undefined);
+    const value = await this.value(expression, instanceScope(this.scopes.of(parent, reads), expansion, key));
+    return variableValue(declaration, { value, range: expression.range, origin: `the call of ${node.address}` });
+  }
+
+  private async variable(node: VariableNode, instance: ModuleInstance): Promise<Value> {
+    const { validations, name } = node.declaration;
+    if (validations.length > 0) {
+      const subject = { node, address: instance.name(`var.${name}`), summary: "Invalid value for variable" };
+      await this.enforce(validations, this.scopes.of(instance, node.reads), subject);
+    }
+    return this.crossing(instance.values.get(node.input) ?? unknownValue(), node.declaration.constraint.type);
+  }
+
+  private async output(node: OutputNode, instance: ModuleInstance): Promise<Value> {
+    const { preconditions, name, value } = node.declaration;
+    const scope = this.scopes.of(instance, node.reads);
+    if (preconditions.length > 0) {
+      const subject = { node, address: instance.name(`output.${name}`), summary: "Output precondition failed" };
+      await this.enforce(preconditions, scope, subject);
+    }
+    const published = !instance.parent && !this.runtime.providerConfigs;
+    return this.crossing(outputValue(node.declaration, await this.value(value, scope), published));
+  }
+
+  /** Validation must hold for any values that cross a module's border, not just for those of one call. */
+  private crossing(value: Value, type?: Type): Value {
+    return this.phase.stage === "validate" ? withMarks(unknownValue(type), value.marks & EPHEMERAL) : value;
+  }
+
+  private check(node: CheckNode, instance: ModuleInstance): Promise<void> {
+    const address = instance.name(`check.${node.declaration.name}`);
+    const subject = { node, address, summary: "Check block assertion failed", advisory: true };
+    return this.enforce(node.declaration.assertions, this.scopes.of(instance, node.reads), subject);
+  }
+}

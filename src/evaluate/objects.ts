@@ -1,0 +1,50 @@
+import type { InstanceAddress, ProviderConfigAddress } from "../config/addresses.js";
+import type { RemoteObject } from "../lifecycle/model.js";
+import type { ResourceSchema } from "../providers/schema.js";
+import { markSensitiveAttributes } from "../providers/schema-values.js";
+import type { StoredObject } from "../state/model.js";
+import { storedValue } from "../state/objects.js";
+import { encodeJson } from "../values/json.js";
+import { markedPaths } from "../values/marks.js";
+import { SENSITIVE, type Value } from "../values/value.js";
+
+/** What is stored about an object besides what its provider returned. */
+export type Bookkeeping = Omit<
+  StoredObject,
+  "schemaVersion" | "attributes" | "sensitivePaths" | "private" | "identity"
+>;
+
+/** `object.value` must be wholly known, and carry its sensitivity marks. */
+export function toStored(object: RemoteObject, schema: ResourceSchema, bookkeeping: Bookkeeping): StoredObject {
+  const { address, deposed, provider, tainted, dependencies, createBeforeDestroy, foreign } = bookkeeping;
+  const identity = schema.identity &&
+    object.identity &&
+    object.identity.kind !== "null" && {
+      version: schema.identity.version,
+      json: encodeJson(object.identity, schema.identity.block.type),
+    };
+  return {
+    address,
+    deposed,
+    provider,
+    schemaVersion: schema.version,
+    attributes: encodeJson(object.value, schema.block.type),
+    sensitivePaths: markedPaths(object.value, SENSITIVE),
+    private: object.private?.length ? object.private : undefined,
+    identity: identity || undefined,
+    tainted,
+    dependencies,
+    createBeforeDestroy,
+    foreign,
+  };
+}
+
+/** For data sources, and for objects that no block's facts have reached yet. */
+export function plainBookkeeping(address: InstanceAddress, provider: ProviderConfigAddress): Bookkeeping {
+  return { address, provider, tainted: false, dependencies: [], createBeforeDestroy: false };
+}
+
+/** A stored object's value without asking its provider. One stored under another schema keeps the shape it had. */
+export function asStored(object: StoredObject, { version, block }: ResourceSchema): Value {
+  return markSensitiveAttributes(storedValue(object, object.schemaVersion === version ? block.type : undefined), block);
+}

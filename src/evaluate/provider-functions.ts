@@ -1,0 +1,62 @@
+import type { ProviderSource } from "../config/addresses.js";
+import { ArgumentError, type FunctionDefinition } from "../hcl/scope.js";
+import type { Providers } from "../providers/pool.js";
+import type { FunctionReply } from "../providers/provider.js";
+import type { FunctionSchema } from "../providers/schema.js";
+import { encodeJson } from "../values/json.js";
+import { DYNAMIC } from "../values/type.js";
+import { isWhollyKnown, unknownValue, type Value } from "../values/value.js";
+import { getOrAdd } from "./maps.js";
+
+interface Call {
+  readonly answered: Promise<void>;
+  reply?: FunctionReply;
+}
+
+/**
+ * Lets synchronous evaluation call providers: a call with no answer yet gives an unknown, and the
+ * evaluation is repeated once the answers are in.
+ */
+export class ProviderFunctions {
+  private readonly providers: Providers;
+  private readonly calls = new Map<string, Call>();
+  private unanswered: Promise<void>[] = [];
+
+  constructor(providers: Providers) {
+    this.providers = providers;
+  }
+
+  definition(source: ProviderSource, name: string, schema: FunctionSchema): FunctionDefinition {
+    const { parameters, variadic, returns } = schema;
+    const call = (args: readonly Value[]): Value => {
+      const reply = args.every(isWhollyKnown) ? this.replyTo(source, name, args) : undefined;
+      if (reply?.error) throw new ArgumentError(reply.error.message, reply.error.argument);
+      return reply?.result ?? unknownValue(returns);
+    };
+    return { parameters, ...(variadic && { variadic }), returns, mayReturnNull: true, call };
+  }
+
+  /** Runs an evaluation, which must have no effects, until every provider function in it has its result. */
+  async settle<T>(evaluation: () => T): Promise<T> {
+    for (;;) {
+      try {
+        const result = evaluation();
+        if (this.unanswered.length === 0) return result;
+      } catch (thrown) {
+        if (this.unanswered.length === 0) throw thrown;
+      }
+      await Promise.all(this.unanswered.splice(0));
+    }
+  }
+
+  private replyTo(source: ProviderSource, name: string, args: readonly Value[]): FunctionReply | undefined {
+    const key = [source, name, ...args.map((argument) => encodeJson(argument, DYNAMIC))].join("\n");
+    const call: Call = getOrAdd(this.calls, key, () => ({
+      answered: this.providers.unconfigured(source).then(async (provider) => {
+        call.reply = await provider.callFunction(name, args);
+      }),
+    }));
+    if (!call.reply) this.unanswered.push(call.answered);
+    return call.reply;
+  }
+}

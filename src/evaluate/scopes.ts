@@ -1,0 +1,95 @@
+import { builtInFunctions } from "../functions/library.js";
+import type { FunctionDefinition, Scope } from "../hcl/scope.js";
+import {
+  boolValue,
+  EPHEMERAL,
+  objectValue,
+  stringValue,
+  unknownValue,
+  type Value,
+  withMarks,
+} from "../values/value.js";
+import { gather } from "./expansion.js";
+import { getOrAdd } from "./maps.js";
+import type { ModuleInstance } from "./module-instance.js";
+import type { Graph, ModuleNode, OutputsRead, Readable, Reads } from "./nodes.js";
+import { ProviderFunctions } from "./provider-functions.js";
+import type { Runtime } from "./runtime.js";
+
+export type Stage = "validate" | "plan" | "apply";
+
+/** Makes the scopes in which one run's expressions are evaluated. */
+export class Scopes {
+  readonly providerFunctions: ProviderFunctions;
+  private readonly graph: Graph;
+  private readonly runtime: Runtime;
+  private readonly functions: ReadonlyMap<string, FunctionDefinition>;
+  private readonly terraform: Value;
+  private readonly bare = new Map<ModuleNode, Scope>();
+
+  constructor(graph: Graph, runtime: Runtime, stage: Stage, planTimestamp: string | undefined) {
+    const { directory, environment, workspace } = runtime;
+    this.graph = graph;
+    this.runtime = runtime;
+    this.providerFunctions = new ProviderFunctions(runtime.providers);
+    this.functions = builtInFunctions({ directory, environment, pure: stage !== "apply", planTimestamp });
+    this.terraform = objectValue([
+      ["applying", withMarks(boolValue(stage === "apply"), EPHEMERAL)],
+      ["workspace", stringValue(workspace)],
+    ]);
+  }
+
+  /** Sees functions, `path` and `terraform`, but none of the module's declarations. */
+  ofModule(module: ModuleNode): Scope {
+    return getOrAdd(this.bare, module, () => {
+      const path = objectValue([
+        ["cwd", stringValue(this.runtime.originalDirectory)],
+        ["module", stringValue(module.tree.directory)],
+        ["root", stringValue(this.graph.root.tree.directory)],
+      ]);
+      const symbols = new Map(Object.entries({ path, terraform: this.terraform, tofu: this.terraform }));
+      return {
+        variable: (name) => symbols.get(name),
+        function: (name) => this.functions.get(name) ?? this.providerFunction(module, name),
+        functionNames: () => this.functions.keys(),
+      };
+    });
+  }
+
+  /** Sees just what is read, so that its cost follows the references and not the module's size. */
+  of(instance: ModuleInstance, reads: Reads): Scope {
+    const outer = this.ofModule(instance.node);
+    const built = new Map<string, Value>();
+    const variable = (name: string): Value | undefined => {
+      const read = reads.get(name);
+      return read ? getOrAdd(built, name, () => valueOfRead(instance, read)) : outer.variable(name);
+    };
+    return { ...outer, variable };
+  }
+
+  private providerFunction(module: ModuleNode, fullName: string): FunctionDefinition | undefined {
+    const [prefix, provider = "", ...rest] = fullName.split("::");
+    const name = rest.at(-1) ?? "";
+    const source = prefix === "provider" ? module.tree.module.requiredProviders.get(provider)?.source : undefined;
+    const schema = source && this.graph.schemas.get(source)?.functions.get(name);
+    return source && schema ? this.providerFunctions.definition(source, name, schema) : undefined;
+  }
+}
+
+function valueOfRead(instance: ModuleInstance, read: Readable | Reads): Value {
+  if (read instanceof Map) return objectValue([...read].map(([name, inner]) => [name, valueOfRead(instance, inner)]));
+  if (read.kind === "outputs") return valueOfCall(instance, read);
+  return instance.values.get(read) ?? unknownValue();
+}
+
+function valueOfCall(instance: ModuleInstance, { child, names }: OutputsRead): Value {
+  const call = instance.calls.get(child);
+  if (!call) return unknownValue();
+  return getOrAdd(call.values, [...names].join(), () => {
+    const outputs = [...child.outputs].filter(([name]) => names.has(name));
+    return gather(call.expansion, (key) => {
+      const values = call.members.get(key)?.values;
+      return objectValue(outputs.map(([name, output]) => [name, values?.get(output) ?? unknownValue()]));
+    });
+  });
+}

@@ -1,0 +1,72 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { formatInstance, formatResource, type InstanceAddress, type ProviderSource } from "../config/addresses.js";
+import { getOrAdd } from "../evaluate/maps.js";
+import type { ResourceNode } from "../evaluate/nodes.js";
+import { abandon } from "../evaluate/problems.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import { objectKey, type StoredObject } from "../state/model.js";
+import type { Deferral, DeferralReason, Drift, ResourceChange } from "./model.js";
+import type { Relocation } from "./relocate.js";
+
+/** A plan while it is being made. */
+export class Draft {
+  /** The state as it was read, after moves. */
+  readonly stored: ReadonlyMap<string, StoredObject>;
+  readonly origins: ReadonlyMap<string, InstanceAddress>;
+  /** The state as refreshing, importing and reading data sources leave it. */
+  readonly prior: Map<string, StoredObject>;
+  /** By `objectKey`. */
+  readonly changes = new Map<string, ResourceChange>();
+  readonly drift: Drift[] = [];
+  readonly deferred: Deferral[] = [];
+  /** Addresses of the blocks that have anything deferred. */
+  readonly deferredBlocks = new Set<string>();
+  /** Stored objects that stay as they are until a later round. */
+  readonly waiting: StoredObject[] = [];
+  /** For each block, the module instances in which it has a change. */
+  readonly pending = new Map<ResourceNode, Set<string>>();
+  /** Resources, in the form of `formatResource`, of which some instance is updated or replaced. */
+  readonly altered = new Set<string>();
+  private readonly signal: AbortSignal;
+  private readonly limit: LimitFunction;
+
+  constructor({ objects, origins }: Relocation, { parallelism, signal }: Runtime) {
+    this.stored = objects;
+    this.origins = origins;
+    this.prior = new Map(objects);
+    this.signal = signal;
+    this.limit = pLimit(parallelism);
+  }
+
+  /** Runs work on one instance when its turn comes. The work must not wait for another instance's turn. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return this.limit(() => (this.signal.aborted ? abandon() : work()));
+  }
+
+  add(change: ResourceChange): void {
+    const key = objectKey(change);
+    const previousAddress = this.origins.get(key);
+    this.changes.set(key, previousAddress ? { ...change, previousAddress } : change);
+    if (["update", "delete-then-create", "create-then-delete"].includes(change.action)) {
+      this.altered.add(formatResource(change.address));
+    }
+  }
+
+  notePending(node: ResourceNode, moduleAddress: string): void {
+    getOrAdd(this.pending, node, () => new Set()).add(moduleAddress);
+  }
+
+  defer(
+    block: string,
+    address: InstanceAddress,
+    provider: ProviderSource,
+    reason: DeferralReason,
+    shown?: string,
+  ): void {
+    const { mode, type, name } = address;
+    this.deferred.push({ address: shown ?? formatInstance(address), mode, type, name, provider, reason });
+    this.deferredBlocks.add(block);
+    const object = this.stored.get(formatInstance(address));
+    if (object) this.waiting.push(object);
+  }
+}

@@ -1,0 +1,160 @@
+import { instanceKeyOf } from "../config/address-syntax.js";
+import { formatInstance, type InstanceAddress, type InstanceKey } from "../config/addresses.js";
+import type { Import } from "../config/model.js";
+import { error, fail, hasErrors } from "../diagnostics/diagnostic.js";
+import { announce } from "../evaluate/activity.js";
+import type { Evaluator } from "../evaluate/evaluator.js";
+import { eachScope } from "../evaluate/expansion.js";
+import type { ModuleInstance } from "../evaluate/module-instance.js";
+import type { ImportNode, ProviderBinding } from "../evaluate/nodes.js";
+import { resolveProvider } from "../evaluate/provider-resolution.js";
+import type { BoundType, ResourceInstance } from "../evaluate/resource-instance.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import type { Expression } from "../hcl/ast.js";
+import { evaluate } from "../hcl/evaluate.js";
+import type { Scope } from "../hcl/scope.js";
+import { importObject } from "../lifecycle/import.js";
+import type { ImportTarget, ObjectReply } from "../providers/provider.js";
+import { markSensitiveAttributes } from "../providers/schema-values.js";
+import { tryConvert } from "../values/convert.js";
+import { objectOf, STRING } from "../values/type.js";
+import {
+  deepMarks,
+  isMapping,
+  isSequence,
+  isWhollyKnown,
+  numberValue,
+  stringValue,
+  type Value,
+} from "../values/value.js";
+import type { PlanContext } from "./context.js";
+import type { Refreshed } from "./refresh.js";
+
+/** One object that an import block asks for. */
+export interface ImportRequest {
+  readonly node: ImportNode;
+  readonly address: InstanceAddress;
+  readonly target: ImportTarget;
+}
+
+/** Evaluates an import block in each instance of its module. */
+export function collectImports(context: PlanContext, evaluator: Evaluator, node: ImportNode): Promise<void> {
+  return evaluator.problems.forAll(evaluator.instancesOf(node.module), async (module) => {
+    const scope = evaluator.scopes.of(module, node.reads);
+    const requests = await evaluator.compute(() =>
+      scopesOf(node.declaration, scope).flatMap((each) => requestOf(context, evaluator, { node, module, scope: each })),
+    );
+    for (const request of requests) {
+      const name = formatInstance(request.address);
+      if (context.imports.has(name)) fail("Duplicate import", `${name} is imported more than once.`, node.range);
+      context.imports.set(name, request);
+    }
+  });
+}
+
+/** An import is decided and shown in the plan, so its arguments must be known and fit to show. */
+function plain(expression: Expression, scope: Scope, what: string): Value {
+  const value = evaluate(expression, scope);
+  if (value.kind !== "null" && isWhollyKnown(value) && !deepMarks(value)) return value;
+  const detail = "It must be known when planning, and not null, sensitive or ephemeral.";
+  fail(`Invalid import ${what}`, detail, expression.range);
+}
+
+/** Unlike a resource's, an import's `for_each` may be a list, and its values may be unknown. */
+function scopesOf({ forEach }: Import, scope: Scope): Scope[] {
+  if (!forEach) return [scope];
+  const value = evaluate(forEach, scope);
+  const iterable = isMapping(value) || (isSequence(value) && (value.kind !== "set" || isWhollyKnown(value)));
+  if (!iterable || value.marks) {
+    const detail = "It must be a collection whose keys are known when planning, and neither sensitive nor ephemeral.";
+    fail("Invalid for_each argument", detail, forEach.range);
+  }
+  const pairs = isMapping(value)
+    ? Array.from(value.entries, ([key, item]) => [stringValue(key), item] as const)
+    : value.items.map((item, index) => [value.kind === "set" ? item : numberValue(index), item] as const);
+  return pairs.map(([key, item]) => eachScope(scope, key, item));
+}
+
+function requestOf(
+  { draft }: PlanContext,
+  { graph }: Evaluator,
+  { node, module, scope }: { node: ImportNode; module: ModuleInstance; scope: Scope },
+): ImportRequest[] {
+  const { to, by } = node.declaration;
+  const keyOf = (expression: Expression | undefined): InstanceKey =>
+    expression &&
+    (instanceKeyOf(plain(expression, scope, "address")) ??
+      fail("Invalid import address", "An instance key is a string or a whole number.", expression.range));
+  const inner = to.module.map(({ name, key }) => ({ name, key: keyOf(key) }));
+  const address = {
+    module: [...module.path, ...inner],
+    mode: to.mode,
+    type: to.type,
+    name: to.name,
+    key: keyOf(to.key),
+  };
+  // A finished import's id no longer matters, and may well be unknown by now.
+  if (draft.stored.has(formatInstance(address))) return [];
+
+  const given = plain(by.expression, scope, by.kind);
+  if (by.kind === "id") {
+    const id = tryConvert(given, STRING);
+    if (id?.kind !== "string" || id.value === "")
+      fail("Invalid import id", "It must be a string, and not empty.", by.expression.range);
+    return [{ node, address, target: { id: id.value } }];
+  }
+  const block = graph.schemas.get(importProvider(node).node.config.source)?.managed.get(to.type)?.identity?.block;
+  if (!block) fail("Invalid import identity", `${to.type} has no identity. Import it by id.`, by.expression.range);
+  const optional = [...block.attributes].filter(([, attribute]) => !attribute.required).map(([name]) => name);
+  const identity = tryConvert(given, objectOf(block.type.attributes, new Set(optional)));
+  if (!identity) {
+    const names = [...block.attributes].map(([name, { required }]) => (required ? name : `${name} (optional)`));
+    fail(
+      "Invalid import identity",
+      `The identity of ${to.type} is an object of ${names.join(", ")}.`,
+      by.expression.range,
+    );
+  }
+  return [{ node, address, target: { identity } }];
+}
+
+/** The provider of the block that is imported into, or of the one that will be generated. */
+export function importProvider({ target, targetModule, declaration }: ImportNode): ProviderBinding {
+  const { to, provider, range } = declaration;
+  return target?.provider ?? resolveProvider(targetModule, provider ?? { name: to.type.split("_")[0] ?? "", range });
+}
+
+/** Imports and reads an object. That there is none is one of the reply's errors. */
+export async function importExisting(
+  runtime: Runtime,
+  type: BoundType,
+  address: InstanceAddress,
+  target: ImportTarget,
+): Promise<ObjectReply> {
+  const finished = announce(
+    runtime,
+    "import",
+    { address },
+    "id" in target ? { key: "id", value: target.id } : undefined,
+  );
+  const reply = await importObject(type, target);
+  const object = reply.object && {
+    ...reply.object,
+    value: markSensitiveAttributes(reply.object.value, type.schema.block),
+  };
+  const diagnostics = [...reply.diagnostics];
+  if (!object && !reply.deferred && !hasErrors(diagnostics)) {
+    const which = "id" in target ? `the id "${target.id}"` : "that identity";
+    const detail = `The provider found no object with ${which} to import into ${formatInstance(address)}. Check it, and the provider's account and region.`;
+    diagnostics.push(error("Cannot import an object that does not exist", detail));
+  }
+  finished({ diagnostics }, object?.value);
+  return { ...reply, object, diagnostics };
+}
+
+/** The object that an import block supplies for an instance that has none stored. */
+export async function importFor(context: PlanContext, instance: ResourceInstance, type: BoundType): Promise<Refreshed> {
+  const request = context.imports.get(instance.name);
+  if (!request) return { object: null };
+  return instance.accept(await importExisting(context.runtime, type, instance.address, request.target));
+}

@@ -1,0 +1,76 @@
+import { formatConfigResource, formatInstance, type InstanceAddress } from "../config/addresses.js";
+import type { ModuleTree } from "../config/model.js";
+import type { GivenVariable } from "../config/variable-values.js";
+import { type Diagnostic, fail, isError } from "../diagnostics/diagnostic.js";
+import type { Evaluator } from "../evaluate/evaluator.js";
+import { evaluateExisting } from "../evaluate/existing.js";
+import type { ResourceNode } from "../evaluate/nodes.js";
+import { plainBookkeeping, toStored } from "../evaluate/objects.js";
+import { abandon, asWarnings, Problems } from "../evaluate/problems.js";
+import { openFrame, ResourceInstance } from "../evaluate/resource-instance.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import { rootVariableValues } from "../evaluate/variables.js";
+import type { StateRecorder } from "../state/model.js";
+import { importExisting } from "./import-blocks.js";
+import { Moves } from "./moves.js";
+import { relocate } from "./relocate.js";
+import { soundGraph } from "./validate.js";
+
+export interface ImportCommand {
+  readonly tree: ModuleTree;
+  readonly recorder: StateRecorder;
+  readonly variables: ReadonlyMap<string, GivenVariable>;
+  readonly address: InstanceAddress;
+  readonly id: string;
+}
+
+/** Adopts one object. Only its keys and its provider are evaluated, and nothing else in the state changes. */
+export async function importInstance(command: ImportCommand, runtime: Runtime): Promise<Diagnostic[]> {
+  const problems = new Problems();
+  const imported = await problems.attempt(() => adopt(command, runtime, problems));
+  // An error that did not stop the import came from working out keys that it turned out not to need.
+  return problems.all.filter((problem) => !imported || !isError(problem));
+}
+
+async function adopt(command: ImportCommand, runtime: Runtime, problems: Problems): Promise<void> {
+  const { tree, recorder, address, id } = command;
+  const name = formatInstance(address);
+  const graph = await soundGraph(tree, runtime, problems);
+  const node = address.mode === "managed" ? graph.resources.get(formatConfigResource(address)) : undefined;
+  if (!node) fail("Import target is not configured", `Write a resource block for ${name} before importing into it.`);
+  const { objects } = relocate(recorder.state.objects, new Moves(graph), graph, () => true);
+  if (objects.has(name) || recorder.state.objects.has(name)) {
+    fail("Resource already managed", `The state already has an object for ${name}. Remove it with "state rm" first.`);
+  }
+
+  const variables = rootVariableValues(tree.module, command.variables);
+  const evaluation = { graph, runtime, problems, variables };
+  const { evaluator, leases } = evaluateExisting(evaluation, { stage: "plan", objects, readData: "always" });
+  try {
+    const instance = await configuredInstance(evaluator, node, address);
+    const type = await instance.type();
+    const object = instance.accept(await importExisting(runtime, type, address, { id })).object ?? abandon();
+    const stored = toStored(object, type.schema, plainBookkeeping(address, type.providerAddress));
+    await recorder.record([
+      { kind: "put", object: stored },
+      { kind: "settle", address },
+    ]);
+  } finally {
+    problems.add(asWarnings(await leases.close()));
+  }
+}
+
+async function configuredInstance(
+  evaluator: Evaluator,
+  node: ResourceNode,
+  address: InstanceAddress,
+): Promise<ResourceInstance> {
+  await evaluator.require(node.provider.key ? node.needs : node.repetition.needs);
+  const module = evaluator.root.find(address.module);
+  const frame = module && (await openFrame(evaluator, node, module));
+  if (!frame || frame.expansion.instances?.has(address.key) === false) {
+    const detail = `The configuration has no instance ${formatInstance(address)}. Check the keys in the address.`;
+    fail("Import target is not configured", detail, node.range);
+  }
+  return new ResourceInstance(frame, address.key);
+}

@@ -1,0 +1,54 @@
+import type { ModuleTree } from "../config/model.js";
+import type { GivenVariable } from "../config/variable-values.js";
+import { type Diagnostic, DiagnosticError, failOnErrors } from "../diagnostics/diagnostic.js";
+import { evaluateExisting } from "../evaluate/existing.js";
+import { Linker } from "../evaluate/link-node.js";
+import { newUsage } from "../evaluate/nodes.js";
+import { Problems } from "../evaluate/problems.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import { variableValue } from "../evaluate/variables.js";
+import type { Expression } from "../hcl/ast.js";
+import type { State } from "../state/model.js";
+import type { Value } from "../values/value.js";
+import { soundGraph } from "./validate.js";
+
+export interface InspectRequest {
+  readonly tree: ModuleTree;
+  readonly state: State;
+  /** A required variable that is not given is unknown. */
+  readonly variables: ReadonlyMap<string, GivenVariable>;
+}
+
+export interface Inspector {
+  /** Evaluates an expression in the root module. Throws. */
+  evaluate(expression: Expression): Promise<Value>;
+  close(): Promise<void>;
+}
+
+/** Evaluates expressions against what the state holds, without configuring any provider. */
+export async function openInspector(
+  { tree, state, variables: given }: InspectRequest,
+  runtime: Runtime,
+): Promise<Inspector> {
+  const problems = new Problems();
+  const graph = await soundGraph(tree, runtime, problems);
+  const settable = [...tree.module.variables].filter(([name, variable]) => given.has(name) || variable.default);
+  const variables = new Map(settable.map(([name, variable]) => [name, variableValue(variable, given.get(name))]));
+  const options = { stage: "apply", objects: state.objects, readData: "never" } as const;
+  const { evaluator, leases } = evaluateExisting({ graph, runtime, problems, variables }, options);
+  return {
+    async evaluate(expression) {
+      const diagnostics: Diagnostic[] = [];
+      const usage = newUsage(graph.root);
+      new Linker(graph.schemas, diagnostics).expressions([expression], {
+        module: graph.root,
+        usage,
+        schemas: graph.schemas,
+      });
+      failOnErrors(diagnostics);
+      if (!(await problems.attempt(() => evaluator.require(usage.needs)))) throw new DiagnosticError(problems.all);
+      return evaluator.value(expression, evaluator.scopes.of(evaluator.root, usage.reads));
+    },
+    close: async () => failOnErrors(await leases.close()),
+  };
+}

@@ -1,0 +1,62 @@
+import type { Evaluator } from "../evaluate/evaluator.js";
+import { nearestResources } from "../evaluate/graph.js";
+import type { Graph } from "../evaluate/nodes.js";
+import { equals } from "../values/equality.js";
+import { unmarkDeep } from "../values/marks.js";
+import { compareText } from "../values/text.js";
+import { deepMarks, isWhollyKnown, nullValue, SENSITIVE, type Value, withMarks } from "../values/value.js";
+import type { OutputChange } from "./model.js";
+
+type Outputs = ReadonlyMap<string, Value>;
+
+/** The state knows only whether an output is sensitive as a whole. */
+export function asPublished(value: Value): Value {
+  return withMarks(unmarkDeep(value), deepMarks(value) & SENSITIVE);
+}
+
+function actionFor(before: Value | undefined, after: Value): OutputChange["action"] {
+  if (!before || before.kind === "null") return after.kind === "null" ? "no-op" : "create";
+  if (!isWhollyKnown(after) || before.marks !== after.marks) return "update";
+  const same = equals(before, after);
+  return same.kind === "bool" && same.value ? "no-op" : "update";
+}
+
+function deletion(name: string, before: Value): OutputChange {
+  return { name, action: "delete", before, after: withMarks(nullValue(), before.marks) };
+}
+
+function byName(changes: OutputChange[]): OutputChange[] {
+  return changes.sort((a, b) => compareText(a.name, b.name));
+}
+
+/** With `keepUnknown`, an output that cannot be worked out is left as it is, since no apply will settle it. */
+export function outputChanges(
+  { graph, root }: Evaluator,
+  stored: Outputs,
+  { targeted, keepUnknown }: { readonly targeted: boolean; readonly keepUnknown: boolean },
+): OutputChange[] {
+  const changes: OutputChange[] = [];
+  for (const [name, node] of graph.root.outputs) {
+    const value = root.values.get(node);
+    if (!value || (keepUnknown && !isWhollyKnown(value))) continue;
+    const [before, after] = [stored.get(name), asPublished(value)];
+    changes.push({ name, action: actionFor(before, after), before: before ?? nullValue(), after });
+  }
+  for (const [name, before] of stored)
+    if (!targeted && !graph.root.outputs.has(name)) changes.push(deletion(name, before));
+  return byName(changes);
+}
+
+/** A partial destroy, which names its blocks, removes only the outputs that come wholly from them. */
+export function outputDeletions(
+  graph: Graph,
+  stored: Outputs,
+  blocks: ReadonlySet<string> | undefined,
+): OutputChange[] {
+  const goes = (name: string): boolean => {
+    const node = graph.root.outputs.get(name);
+    const sources = node ? nearestResources(node) : [];
+    return !blocks || (sources.length > 0 && sources.every(({ address }) => blocks.has(address)));
+  };
+  return byName([...stored].filter(([name]) => goes(name)).map(([name, before]) => deletion(name, before)));
+}

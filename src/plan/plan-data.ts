@@ -1,0 +1,89 @@
+import { diagnosticsOf } from "../diagnostics/diagnostic.js";
+import { conditionsOf } from "../evaluate/check-log.js";
+import { readDataSource } from "../evaluate/data-read.js";
+import { reachable } from "../evaluate/digraph.js";
+import { isResource } from "../evaluate/graph.js";
+import { type GraphNode, type ResourceNode, waitsFor } from "../evaluate/nodes.js";
+import { plainBookkeeping, toStored } from "../evaluate/objects.js";
+import { asWarnings } from "../evaluate/problems.js";
+import type { ResourceInstance } from "../evaluate/resource-instance.js";
+import { plannedData } from "../lifecycle/read.js";
+import { isWhollyKnown, nullValue, type Value } from "../values/value.js";
+import type { PlanContext } from "./context.js";
+import type { Draft } from "./draft.js";
+import type { ActionReason } from "./model.js";
+
+/**
+ * The resources whose pending changes hold a read back until apply: those it names directly, and those behind
+ * its own and its modules' `depends_on`. With conditions to check, everything that it depends on.
+ */
+export function readBlockers(node: ResourceNode): ResourceNode[] {
+  if (conditionsOf(node).length > 0) return [...reachable(waitsFor(node), waitsFor)].filter(isResource);
+  const explicit: GraphNode[] = [...node.after];
+  for (let call = node.module.call; call; call = call.module.call) explicit.push(...call.after);
+  const indirect = reachable(
+    explicit.filter((blocker) => !isResource(blocker)),
+    waitsFor,
+  );
+  return [...new Set([...node.needs, ...explicit, ...indirect])].filter(isResource);
+}
+
+export function isBlocked(draft: Draft, { frame }: ResourceInstance, blockers: readonly ResourceNode[]): boolean {
+  return blockers.some((blocker) => {
+    const modules = draft.pending.get(blocker);
+    return blocker.module === frame.node.module ? modules?.has(frame.module.address) : modules !== undefined;
+  });
+}
+
+/** Reads a data source now if it can, and otherwise plans to read it during apply. */
+export async function planData(
+  context: PlanContext,
+  instance: ResourceInstance,
+  blocked: boolean,
+): Promise<Value | undefined> {
+  const { draft } = context;
+  const { node, evaluator } = instance.frame;
+  const looksOnly = context.mode === "refresh-only";
+  await instance.checkPreconditions(looksOnly);
+  const config = await instance.config();
+  const unread = (): Value => instance.marked(plannedData(node.schema.block, config), config);
+  if (!isWhollyKnown(config) || blocked) {
+    if (looksOnly) return unread();
+    draft.prior.delete(instance.name);
+    return planRead(
+      draft,
+      instance,
+      unread(),
+      isWhollyKnown(config) ? "read_because_dependency_pending" : "read_because_config_unknown",
+    );
+  }
+
+  const inCheck = node.declaration.check !== undefined;
+  const type = await instance.type();
+  const { value, deferred } = await readDataSource(instance, type, config).catch((thrown) => {
+    if (!inCheck) throw thrown;
+    evaluator.problems.add(asWarnings(diagnosticsOf(thrown)));
+    return { value: undefined, deferred: undefined };
+  });
+  if (deferred) {
+    draft.defer(node.address, instance.address, type.providerAddress.source, deferred);
+    return undefined;
+  }
+  if (value) {
+    draft.prior.set(
+      instance.name,
+      toStored({ value }, type.schema, plainBookkeeping(instance.address, type.providerAddress)),
+    );
+    await instance.checkPostconditions(value, looksOnly);
+  }
+  if (inCheck && !looksOnly) await planRead(draft, instance, value ?? unread(), "read_because_check_nested");
+  return value ?? unread();
+}
+
+async function planRead(draft: Draft, instance: ResourceInstance, after: Value, reason: ActionReason): Promise<Value> {
+  const { evaluator, node, module } = instance.frame;
+  const provider = await evaluator.providers.addressFor(node.provider, module, instance.scope);
+  const before = nullValue(node.schema.block.type);
+  draft.add({ address: instance.address, provider, action: "read", reason, before, after, replacePaths: [] });
+  return after;
+}

@@ -1,0 +1,124 @@
+import { warning } from "../diagnostics/diagnostic.js";
+import { plainBookkeeping, toStored } from "../evaluate/objects.js";
+import { abandon } from "../evaluate/problems.js";
+import type { BoundType, ResourceInstance } from "../evaluate/resource-instance.js";
+import type { RemoteObject } from "../lifecycle/model.js";
+import { type ObjectChange, planObject } from "../lifecycle/plan.js";
+import { markedPaths } from "../values/marks.js";
+import { pathsEqual } from "../values/path.js";
+import { nullValue, SENSITIVE, type Value } from "../values/value.js";
+import type { PlanContext } from "./context.js";
+import { importFor } from "./import-blocks.js";
+import { type Action, type ActionReason, type DeferralReason, isReplacement } from "./model.js";
+import { assertDestroyable } from "./protection.js";
+import { type Refreshed, refreshStored } from "./refresh.js";
+import { firedTrigger } from "./triggers.js";
+
+interface ChangeFacts {
+  /** What the provider's plan amounts to. */
+  readonly planned: ObjectChange["action"];
+  readonly tainted: boolean;
+  readonly createBeforeDestroy: boolean;
+  /** Something to store although the provider has nothing to do: sensitivity changes, or a taint is cleared. */
+  readonly restated: boolean;
+}
+
+function chooseAction({ planned, tainted, createBeforeDestroy, restated }: ChangeFacts): Action {
+  if (tainted || planned === "replace") return createBeforeDestroy ? "create-then-delete" : "delete-then-create";
+  return planned === "no-op" && restated ? "update" : planned;
+}
+
+function sameSensitivity(a: Value, b: Value): boolean {
+  const [first, second] = [markedPaths(a, SENSITIVE), markedPaths(b, SENSITIVE)];
+  return first.length === second.length && first.every((path, index) => pathsEqual(path, second[index] ?? []));
+}
+
+/** Refreshes or imports one managed instance and plans it. Gives its planned value, unless it has none yet. */
+export async function planManaged(context: PlanContext, instance: ResourceInstance): Promise<Value | undefined> {
+  const { draft } = context;
+  const type = await instance.type();
+  const stored = draft.stored.get(instance.name);
+  const found: Refreshed = stored
+    ? await refreshStored(context, { stored, type, accept: (reply) => instance.accept(reply) })
+    : await importFor(context, instance, type);
+  if (found.deferred) return defer(context, instance, found.deferred);
+  if (context.mode !== "refresh-only") return planChange(context, instance, type, found.object);
+
+  await instance.checkPreconditions(true);
+  if (found.object) await instance.checkPostconditions(found.object.value, true);
+  return found.object?.value;
+}
+
+function defer({ draft }: PlanContext, { frame, address }: ResourceInstance, reason: DeferralReason): undefined {
+  draft.defer(frame.node.address, address, frame.node.provider.node.config.source, reason);
+  return undefined;
+}
+
+async function planChange(
+  context: PlanContext,
+  instance: ResourceInstance,
+  type: BoundType,
+  prior: RemoteObject | null,
+): Promise<Value | undefined> {
+  const { draft, facts } = context;
+  const { address, name, frame } = instance;
+  await instance.checkPreconditions();
+  const config = await instance.config();
+
+  const stored = draft.stored.get(name);
+  const damaged = prior !== null && stored?.tainted === true;
+  const resumed = damaged && context.resume.has(name);
+  const tainted = damaged && !resumed;
+  const demand = prior && replacementDemand(context, instance);
+  const input = { prior: tainted ? null : prior, config, ignore: instance.ignored(), replace: Boolean(demand) };
+  const { change, deferred } = instance.accept(await planObject(type, input));
+  if (deferred) return defer(context, instance, deferred);
+  if (!change) abandon();
+
+  const imported = prior && !stored ? context.imports.get(name) : undefined;
+  const planned = instance.marked(change.planned.value, config);
+  const before = imported && prior ? instance.marked(prior.value, config) : (prior?.value ?? nullValue(planned.type));
+  const action = chooseAction({
+    planned: change.action,
+    tainted,
+    createBeforeDestroy: facts.get(frame.node.address)?.createBeforeDestroy ?? false,
+    restated: resumed || !sameSensitivity(before, planned),
+  });
+  if (imported && prior) {
+    draft.prior.set(
+      name,
+      toStored({ ...prior, value: before }, type.schema, plainBookkeeping(address, type.providerAddress)),
+    );
+  }
+  const replaced = isReplacement(action);
+  if (replaced && resumed) warnOfReplacement(instance);
+  const after = action === "no-op" ? before : planned;
+  const cause = tainted ? "replace_because_tainted" : (demand ?? "replace_because_cannot_update");
+  draft.add({
+    address,
+    provider: type.providerAddress,
+    action,
+    reason: replaced ? cause : undefined,
+    before,
+    after,
+    beforeIdentity: prior?.identity,
+    afterIdentity: change.planned.identity,
+    replacePaths: change.replacePaths,
+    importing: imported?.target,
+    resumed: (resumed && !replaced) || undefined,
+  });
+  if (action !== "no-op") draft.notePending(frame.node, frame.module.address);
+  if (replaced) await assertDestroyable(frame.evaluator, address);
+  await instance.checkPostconditions(after);
+  return after;
+}
+
+function replacementDemand({ replace, draft }: PlanContext, instance: ResourceInstance): ActionReason | undefined {
+  if (firedTrigger(instance, draft)) return "replace_by_triggers";
+  return replace.has(instance.name) ? "replace_by_request" : undefined;
+}
+
+function warnOfReplacement({ name, frame }: ResourceInstance): void {
+  const detail = `${name} cannot be finished in place, because this plan has another reason to replace it.`;
+  frame.evaluator.problems.add([{ ...warning("Cannot resume", detail, frame.node.range), address: name }]);
+}

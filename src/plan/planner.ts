@@ -1,0 +1,186 @@
+import { compareInstances } from "../config/address-order.js";
+import { formatConfigResource, type InstanceAddress, type Target } from "../config/addresses.js";
+import type { ModuleTree } from "../config/model.js";
+import type { GivenVariable } from "../config/variable-values.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { Dependencies } from "../evaluate/dependencies.js";
+import { type Evaluation, Evaluator } from "../evaluate/evaluator.js";
+import { Problems } from "../evaluate/problems.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import { rootVariableValues } from "../evaluate/variables.js";
+import type { State, StoredObject } from "../state/model.js";
+import { compareText } from "../values/text.js";
+import type { PlanContext } from "./context.js";
+import { planDestroy } from "./destroy.js";
+import { Draft } from "./draft.js";
+import { InterimDependencies, resourceFacts } from "./facts.js";
+import type { Plan, PlanMode } from "./model.js";
+import { Moves } from "./moves.js";
+import { cancellation, interruptionWarnings, namesOf, unusedOptions } from "./notices.js";
+import { deferRemovalsInUse } from "./orphans.js";
+import { outputChanges, outputDeletions } from "./output-changes.js";
+import { PlanningPhase } from "./planning-phase.js";
+import { relevantAttributes } from "./relevant-attributes.js";
+import { relocate } from "./relocate.js";
+import { type Selection, selectForPlan } from "./selection.js";
+import { orderChanges } from "./steps.js";
+import { soundGraph, validateGraph } from "./validate.js";
+
+export interface PlanRequest {
+  readonly tree: ModuleTree;
+  readonly state: State;
+  readonly variables: ReadonlyMap<string, GivenVariable>;
+  readonly mode?: PlanMode | undefined;
+  readonly refresh?: boolean | undefined;
+  readonly targets?: readonly Target[] | undefined;
+  readonly excludes?: readonly Target[] | undefined;
+  readonly replace?: readonly InstanceAddress[] | undefined;
+  readonly resume?: readonly InstanceAddress[] | undefined;
+  readonly allowDeferral?: boolean | undefined;
+  /** Whether an import with no resource block gets one written for it. */
+  readonly generateConfig?: boolean | undefined;
+}
+
+export interface PlanResult {
+  /** Absent when the configuration or its variables are invalid. */
+  readonly plan?: Plan | undefined;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The parts of a plan that come from evaluating the configuration. */
+type Findings = Pick<Plan, "outputs" | "checks" | "relevantAttributes">;
+
+export async function createPlan(request: PlanRequest, runtime: Runtime): Promise<PlanResult> {
+  const problems = new Problems();
+  problems.add(interruptionWarnings(request.state));
+  let plan: Plan | undefined;
+  await problems.attempt(async () => {
+    const graph = await soundGraph(request.tree, runtime, problems);
+    // A destroy must not be stopped by a fault in something that it does not use.
+    if (request.mode !== "destroy") await validateGraph(graph, runtime, problems);
+    const variables = rootVariableValues(request.tree.module, request.variables);
+    const timestamp = new Date().toISOString().replace(/\.\d+/, "");
+    if (!problems.failed)
+      plan = await planValidated(request, { graph, runtime, problems, variables, timestamp }, timestamp);
+  });
+  return { plan, diagnostics: problems.all };
+}
+
+async function planValidated(request: PlanRequest, evaluation: Evaluation, timestamp: string): Promise<Plan> {
+  const { graph, runtime, problems } = evaluation;
+  const { context, selection } = prepare(request, evaluation);
+  const { draft, mode, facts } = context;
+  const targeted = context.targets.length + context.excludes.length > 0;
+
+  let findings: Findings;
+  if (mode === "destroy") {
+    const blocks = await planDestroy(context, evaluation);
+    const outputs = outputDeletions(graph, request.state.outputs, targeted ? blocks : undefined);
+    findings = { outputs, checks: [], relevantAttributes: [] };
+  } else {
+    findings = await planConfigured(context, selection, evaluation, { state: request.state, targeted });
+  }
+  deferRemovalsInUse(draft);
+  problems.add(runtime.signal.aborted ? [cancellation()] : problems.failed ? [] : unusedOptions(context));
+
+  const unordered = [...draft.changes.values()].sort(
+    (a, b) => compareInstances(a.address, b.address) || compareText(a.deposed ?? "", b.deposed ?? ""),
+  );
+  const { changes, steps, diagnostics } = orderChanges({ graph, changes: unordered, facts, stored: draft.stored });
+  problems.add(diagnostics);
+  return {
+    ...findings,
+    ...keptVariables(request),
+    mode,
+    timestamp,
+    targeted,
+    priorState: { ...request.state, objects: priorObjects(context, selection) },
+    changes,
+    steps,
+    drift: draft.drift
+      .filter(({ action }) => action !== "no-op" || mode === "refresh-only")
+      .sort((a, b) => compareInstances(a.address, b.address)),
+    deferred: draft.deferred.sort((a, b) => compareText(a.address, b.address)),
+    resources: facts,
+    errored: problems.failed,
+  };
+}
+
+function prepare(
+  request: PlanRequest,
+  { graph, runtime, problems }: Evaluation,
+): { context: PlanContext; selection: Selection } {
+  const { mode = "normal", refresh = true, allowDeferral = false, generateConfig = false } = request;
+  const filters = { targets: request.targets ?? [], excludes: request.excludes ?? [] };
+  const dependencies = new Dependencies(graph);
+  const selection = selectForPlan(graph, dependencies, filters);
+  const moves = new Moves(graph);
+  const relocation = relocate(request.state.objects, moves, graph, selection.plans);
+  problems.add(relocation.diagnostics);
+  const context = {
+    ...filters,
+    mode,
+    refresh,
+    allowDeferral,
+    generateConfig,
+    runtime,
+    dependencies,
+    moves,
+    replace: namesOf(request.replace),
+    resume: namesOf(request.resume),
+    facts: resourceFacts(graph, dependencies),
+    draft: new Draft(relocation, runtime),
+    imports: new Map(),
+  };
+  return { context, selection };
+}
+
+async function planConfigured(
+  context: PlanContext,
+  selection: Selection,
+  evaluation: Evaluation,
+  { state, targeted }: { readonly state: State; readonly targeted: boolean },
+): Promise<Findings> {
+  const { graph } = evaluation;
+  const phase = new PlanningPhase(context, selection);
+  const evaluator = new Evaluator(evaluation, phase);
+  await phase.run(evaluator);
+  const outputs = outputChanges(evaluator, state.outputs, { targeted, keepUnknown: context.mode === "refresh-only" });
+  const changedOutputs = outputs.flatMap(({ name, action }) =>
+    action === "no-op" ? [] : (graph.root.outputs.get(name) ?? []),
+  );
+  const changing = [...context.draft.pending.keys(), ...changedOutputs];
+  return {
+    outputs,
+    checks: evaluator.checks.results(graph),
+    relevantAttributes: relevantAttributes(evaluator, changing),
+  };
+}
+
+/** The refreshed objects, with the flag and dependencies that they take on as soon as apply begins. */
+function priorObjects({ draft, facts, mode }: PlanContext, selection: Selection): Map<string, StoredObject> {
+  if (mode === "destroy") return draft.prior;
+  const interim = new InterimDependencies(draft.stored, facts);
+  for (const [key, object] of draft.prior) {
+    const action = draft.changes.get(key)?.action;
+    const configured = facts.get(formatConfigResource(object.address));
+    const planned =
+      mode === "refresh-only" ? selection.plans(object.address) : action && !["delete", "forget"].includes(action);
+    if (!configured || !planned || object.deposed) continue;
+    const dependencies = interim.of(object, action !== "no-op");
+    draft.prior.set(key, { ...object, dependencies, createBeforeDestroy: configured.createBeforeDestroy });
+  }
+  return draft.prior;
+}
+
+function keptVariables({ tree, variables: given }: PlanRequest): Pick<Plan, "variables" | "ephemeralVariables"> {
+  const declared = [...tree.module.variables.values()];
+  const kept = declared.flatMap(({ name, ephemeral, default: fallback }) => {
+    const value = ephemeral ? undefined : (given.get(name)?.value ?? fallback);
+    return value ? [[name, value] as const] : [];
+  });
+  const ephemeral = declared.filter(
+    ({ name, ephemeral }) => ephemeral && (given.get(name)?.value.kind ?? "null") !== "null",
+  );
+  return { variables: new Map(kept), ephemeralVariables: ephemeral.map(({ name }) => name) };
+}

@@ -1,0 +1,24 @@
+import { formatInstance } from "../config/addresses.js";
+import { reachable } from "../evaluate/digraph.js";
+import type { Evaluator } from "../evaluate/evaluator.js";
+import type { GraphNode } from "../evaluate/nodes.js";
+import { formatPath, type Path } from "../values/path.js";
+import type { RelevantAttribute } from "./model.js";
+
+/** The attributes that changing resources and outputs read, however indirectly. Drift elsewhere is not shown. */
+export function relevantAttributes(evaluator: Evaluator, changing: Iterable<GraphNode>): RelevantAttribute[] {
+  const found = new Map<string, RelevantAttribute>();
+  for (const node of reachable(changing, (user) => (user.kind === "provider" ? [] : user.needs))) {
+    for (const { target, reference } of node.mentions) {
+      const key = reference.to.kind === "resource" ? reference.to.key : undefined;
+      const path: Path = reference.rest.map((step) =>
+        step.kind === "attribute" ? { kind: "attribute", name: step.name } : { kind: "index", key: step.key },
+      );
+      for (const module of evaluator.instancesOf(target.module)) {
+        const resource = formatInstance(module.addressOf(target, key));
+        if (!module.placeholder) found.set(resource + formatPath(path), { resource, path });
+      }
+    }
+  }
+  return [...found.values()];
+}

@@ -1,0 +1,50 @@
+import { formatConfigResource } from "../config/addresses.js";
+import type { Evaluator } from "../evaluate/evaluator.js";
+import { getOrAdd } from "../evaluate/maps.js";
+import { findRemoval } from "../evaluate/removed-blocks.js";
+import { acceptorFor, providerOfStored, typeOfStored } from "../evaluate/stored-type.js";
+import { planDelete } from "../lifecycle/plan.js";
+import type { StoredObject } from "../state/model.js";
+import { nullValue } from "../values/value.js";
+import type { ActionReason } from "./model.js";
+import { assertDestroyable } from "./protection.js";
+import { type RefreshContext, type Refreshed, refreshStored, type Subject } from "./refresh.js";
+
+/** Plans for objects that no configured instance claims: orphans, deposed objects, and everything in a destroy. */
+export class Removals {
+  private readonly context: RefreshContext;
+  private readonly refreshes = new Map<StoredObject, Promise<Refreshed & Subject>>();
+
+  constructor(context: RefreshContext) {
+    this.context = context;
+  }
+
+  /** Refreshes an object once, however often it is asked for. */
+  refresh(evaluator: Evaluator, stored: StoredObject): Promise<Refreshed & Subject> {
+    return getOrAdd(this.refreshes, stored, async () => {
+      const type = await typeOfStored(evaluator, stored, providerOfStored(evaluator.graph, stored));
+      const subject = { stored, type, accept: acceptorFor(evaluator, stored, type) };
+      return { ...subject, ...(await this.context.draft.inTurn(() => refreshStored(this.context, subject))) };
+    });
+  }
+
+  async plan(evaluator: Evaluator, stored: StoredObject, reason: ActionReason | undefined): Promise<void> {
+    const { draft } = this.context;
+    const { address, deposed } = stored;
+    const block = formatConfigResource(address);
+    const { object, deferred, type, accept } = await this.refresh(evaluator, stored);
+    const provider = type.providerAddress;
+    if (deferred) return draft.defer(block, address, provider.source, deferred);
+    if (!object) return;
+
+    const common = { address, deposed, provider, reason, replacePaths: [], beforeIdentity: object.identity };
+    const values = { before: object.value, after: nullValue(type.schema.block.type) };
+    if (findRemoval(evaluator.graph.root, address)?.removal.destroy === false) {
+      return draft.add({ ...common, ...values, action: "forget" });
+    }
+    if (!deposed) await assertDestroyable(evaluator, address);
+    const planned = accept(await draft.inTurn(() => planDelete(type, object)));
+    if (planned.deferred) draft.defer(block, address, provider.source, planned.deferred);
+    else draft.add({ ...common, ...values, action: "delete", private: planned.private });
+  }
+}

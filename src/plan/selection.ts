@@ -1,0 +1,119 @@
+import {
+  formatConfigResource,
+  formatModuleInstance,
+  formatModulePath,
+  type InstanceAddress,
+  type ModuleInstancePath,
+  type Target,
+} from "../config/addresses.js";
+import { targetContains } from "../config/target.js";
+import type { Dependencies } from "../evaluate/dependencies.js";
+import { reachable } from "../evaluate/digraph.js";
+import { nearestResources } from "../evaluate/graph.js";
+import { getOrAdd } from "../evaluate/maps.js";
+import { type Graph, type GraphNode, type ResourceNode, waitsFor } from "../evaluate/nodes.js";
+import type { StoredObject } from "../state/model.js";
+
+export interface Filters {
+  readonly targets: readonly Target[];
+  readonly excludes: readonly Target[];
+}
+
+/** What `-target` and `-exclude` leave in an ordinary plan. */
+export interface Selection {
+  /** Whether a resource block, output, check or the like is evaluated for its own sake. */
+  hasNode(node: GraphNode): boolean;
+  /** Whether a configured instance is planned. */
+  plans(address: InstanceAddress): boolean;
+  /** Whether an object that is no longer wanted may be deleted. */
+  removes(address: InstanceAddress): boolean;
+}
+
+function named(targets: readonly Target[], address: InstanceAddress): boolean {
+  return targets.some((target) => targetContains(target, address));
+}
+
+/** Whether any of the targets names a block, or some instances of it. */
+function touches(targets: readonly Target[], block: string): boolean {
+  return targets.some((target) =>
+    target.kind === "resource"
+      ? formatConfigResource(target.address) === block
+      : block.startsWith(`${formatModulePath(target.module.map((step) => step.name))}.`),
+  );
+}
+
+export function selectForPlan(graph: Graph, dependencies: Dependencies, { targets, excludes }: Filters): Selection {
+  if (targets.length > 0) return targeting(graph, targets);
+  if (excludes.length === 0) return { hasNode: () => true, plans: () => true, removes: () => true };
+
+  const excluded = new Set([...graph.resources.keys()].filter((block) => touches(excludes, block)));
+  const hasNode = (node: GraphNode): boolean => !dependencies.of(node).some((block) => excluded.has(block));
+  const kept = new Set([...graph.resources.values()].filter(hasNode).map((node) => node.address));
+  const plans = (address: InstanceAddress): boolean => {
+    const block = formatConfigResource(address);
+    return !named(excludes, address) && (kept.has(block) || !graph.resources.has(block));
+  };
+  return { hasNode, plans, removes: plans };
+}
+
+function targeting(graph: Graph, targets: readonly Target[]): Selection {
+  const chosen = new Set<GraphNode>([...graph.resources.values()].filter((node) => touches(targets, node.address)));
+  const needed = reachable(chosen, waitsFor);
+  const coversOutput = (resources: ResourceNode[]): boolean =>
+    resources.length > 0 && resources.every((node) => needed.has(node));
+  return {
+    hasNode: (node) => needed.has(node) || (node.kind === "output" && coversOutput(nearestResources(node))),
+    plans(address) {
+      const node = graph.resources.get(formatConfigResource(address));
+      return named(targets, address) || (node !== undefined && needed.has(node) && !chosen.has(node));
+    },
+    // Being needed by a target is no reason to lose an instance.
+    removes: (address) => named(targets, address),
+  };
+}
+
+/** Objects in different instances of one module never use each other. */
+function mayBeRelated(a: ModuleInstancePath, b: ModuleInstancePath): boolean {
+  for (const [depth, step] of a.entries()) {
+    if (step.name !== b[depth]?.name) return true;
+    if (step.key !== b[depth]?.key) return false;
+  }
+  return true;
+}
+
+/** For each block, the module instances in which something of it counts. */
+class Presence {
+  private readonly modules = new Map<string, Map<string, ModuleInstancePath>>();
+
+  add(block: string, module: ModuleInstancePath): void {
+    getOrAdd(this.modules, block, () => new Map()).set(formatModuleInstance(module), module);
+  }
+
+  near(block: string, module: ModuleInstancePath): boolean {
+    for (const other of this.modules.get(block)?.values() ?? []) if (mayBeRelated(module, other)) return true;
+    return false;
+  }
+}
+
+/** A destroy takes what uses its targets, and spares what its exclusions use. */
+export function selectForDestroy(
+  objects: readonly StoredObject[],
+  uses: (object: StoredObject) => readonly string[],
+  { targets, excludes }: Filters,
+): StoredObject[] {
+  const presence = new Presence();
+  for (const object of objects) {
+    const { address } = object;
+    if (named(targets, address)) presence.add(formatConfigResource(address), address.module);
+    if (named(excludes, address)) for (const block of uses(object)) presence.add(block, address.module);
+  }
+  return objects.filter((object) => {
+    const { address } = object;
+    if (targets.length > 0)
+      return named(targets, address) || uses(object).some((block) => presence.near(block, address.module));
+    return (
+      excludes.length === 0 ||
+      !(named(excludes, address) || presence.near(formatConfigResource(address), address.module))
+    );
+  });
+}

@@ -1,0 +1,83 @@
+import type { ModuleTree } from "../config/model.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { decodeBody } from "../evaluate/body.js";
+import { Evaluator, type Phase } from "../evaluate/evaluator.js";
+import { buildGraph } from "../evaluate/graph.js";
+import type { Graph, ProviderNode, ResourceNode } from "../evaluate/nodes.js";
+import { placed } from "../evaluate/placed.js";
+import { Problems } from "../evaluate/problems.js";
+import { provisionerSchema } from "../evaluate/provisioner-schemas.js";
+import { openFrame, providerMetaOf, ResourceInstance } from "../evaluate/resource-instance.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import { unmarkDeep } from "../values/marks.js";
+import { EPHEMERAL, unknownValue, withMarks } from "../values/value.js";
+import { checkIgnoredPaths } from "./ignored-paths.js";
+
+/** Every variable, resource and instance key is unknown, so what passes holds whatever they turn out to be. */
+const VALIDATION: Phase = {
+  stage: "validate",
+  allowsUnknownKeys: true,
+  ordered: false,
+  async resource(node, evaluator) {
+    await evaluator.prepare(node);
+    const value = withMarks(unknownValue(), node.declaration.mode === "ephemeral" ? EPHEMERAL : 0);
+    for (const module of evaluator.instancesOf(node.module)) {
+      module.values.set(node, value);
+      // Its value is unknown either way, so what uses it can be checked even if it has a fault.
+      await evaluator.problems.attempt(async () => {
+        await validateResource(new ResourceInstance(await openFrame(evaluator, node, module), undefined));
+      });
+    }
+  },
+};
+
+async function validateResource(instance: ResourceInstance): Promise<void> {
+  const { evaluator, node } = instance.frame;
+  const { mode, type, provisioners } = node.declaration;
+  evaluator.problems.add(checkIgnoredPaths(node));
+  providerMetaOf(evaluator, node);
+  const config = unmarkDeep(await instance.config());
+  const provider = await evaluator.runtime.providers.unconfigured(node.provider.node.config.source);
+  instance.accept(await provider.validateResource(mode, type, config));
+  for (const { type, body } of provisioners) {
+    const schema = provisionerSchema(type);
+    if (schema) await evaluator.compute(() => decodeBody(body, schema, instance.scopeWith(unknownValue())));
+  }
+}
+
+async function validateProvider(evaluator: Evaluator, node: ProviderNode): Promise<void> {
+  const config = await evaluator.providers.decode(node, await evaluator.providers.expand(node));
+  const provider = await evaluator.runtime.providers.unconfigured(node.config.source);
+  const { diagnostics } = await provider.validateProviderConfig(unmarkDeep(config));
+  evaluator.problems.add(placed(diagnostics, node.address, node.declaration, provider.schema.config));
+}
+
+/** An empty block may be filled in by a caller, and an unused one is never configured. */
+function providersToValidate(resources: Iterable<ResourceNode>): ProviderNode[] {
+  const used = new Set(Array.from(resources, (resource) => resource.provider.node));
+  return [...used].filter(({ declaration }) => declaration && !declaration.empty);
+}
+
+/** Checks what can be checked with no state, no variables and no configured provider. */
+export async function validateGraph(graph: Graph, runtime: Runtime, problems: Problems): Promise<void> {
+  const evaluator = new Evaluator({ graph, runtime, problems, variables: new Map() }, VALIDATION);
+  await Promise.all([
+    ...graph.nodes.map((node) => evaluator.settled(node)),
+    ...providersToValidate(graph.resources.values()).map((node) =>
+      problems.attempt(() => validateProvider(evaluator, node)),
+    ),
+  ]);
+}
+
+/** Throws if the configuration has a bad reference or a cycle. */
+export async function soundGraph(tree: ModuleTree, runtime: Runtime, problems: Problems): Promise<Graph> {
+  const { graph, diagnostics } = await buildGraph(tree, runtime.providers);
+  problems.accept(diagnostics);
+  return graph;
+}
+
+export async function validateConfiguration(tree: ModuleTree, runtime: Runtime): Promise<Diagnostic[]> {
+  const problems = new Problems();
+  await problems.attempt(async () => validateGraph(await soundGraph(tree, runtime, problems), runtime, problems));
+  return problems.all;
+}
