@@ -1,0 +1,105 @@
+import ssh2, { type ParsedKey } from "ssh2";
+import type { Environment } from "../../diagnostics/environment.js";
+import { attributeOf } from "../../providers/schema-values.js";
+import { toFloat } from "../../values/number.js";
+import type { Value } from "../../values/value.js";
+import { parsePrivateKey } from "./private-key.js";
+import { flagArgument, ProvisionerError, textArgument } from "./task.js";
+
+/** One SSH server and how to log in to it. */
+export interface Endpoint {
+  readonly host: string;
+  readonly port: number;
+  readonly user: string;
+  readonly password: string | undefined;
+  readonly privateKey: ParsedKey | undefined;
+  readonly hostKey: ParsedKey | undefined;
+  /** Safe to show. */
+  readonly label: string;
+}
+
+export interface Agent {
+  readonly socket: string;
+  /** The comment or file name of the key to offer first. */
+  readonly identity: string | undefined;
+  /** Whether commands on the host may use it too. */
+  readonly forward: boolean;
+}
+
+export interface Connection {
+  readonly target: Endpoint;
+  readonly bastion: Endpoint | undefined;
+  readonly agent: Agent | undefined;
+  readonly timeoutMs: number;
+  /** `%RAND%` stands for random digits. */
+  readonly scriptPath: string;
+  readonly windows: boolean;
+}
+
+const DEFAULT_TIMEOUT_MS = 5 * 60_000;
+const TERM = /(\d+(?:\.\d+)?)(ms|s|m|h)/g;
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+
+/** Interprets a decoded `connection` block. An empty string counts as not set. */
+export function readConnection(config: Value, environment: Environment): Connection {
+  const windows = textArgument(config, "target_platform") === "windows";
+  const defaultScriptPath = windows ? "C:/windows/temp/terraform_%RAND%.cmd" : "/tmp/terraform_%RAND%.sh";
+  return {
+    target: readEndpoint(config, ""),
+    bastion: textArgument(config, "bastion_host") ? readEndpoint(config, "bastion_") : undefined,
+    agent: readAgent(config, environment),
+    timeoutMs: readTimeout(textArgument(config, "timeout")),
+    scriptPath: textArgument(config, "script_path") || defaultScriptPath,
+    windows,
+  };
+}
+
+function readEndpoint(config: Value, prefix: string): Endpoint {
+  /** A bastion uses the host's setting where it has none of its own. */
+  function inherited(name: string): string {
+    const own = attributeOf(config, prefix + name);
+    return own.kind === "null" || (own.kind === "string" && own.value === "") ? name : prefix + name;
+  }
+  const host = textArgument(config, `${prefix}host`)?.replace(/^\[(.*)\]$/, "$1");
+  if (!host) throw new ProvisionerError("The connection has no host.");
+  const port = readPort(attributeOf(config, inherited("port")));
+  const user = textArgument(config, inherited("user")) || "root";
+  const privateKey = textArgument(config, inherited("private_key"));
+  const hostKey = textArgument(config, `${prefix}host_key`);
+  const isSecret = ["host", "port", "user"].some((name) => attributeOf(config, inherited(name)).marks !== 0);
+  return {
+    host,
+    port,
+    user,
+    password: textArgument(config, inherited("password")) || undefined,
+    privateKey: privateKey ? parsePrivateKey(privateKey, inherited("private_key")) : undefined,
+    hostKey: hostKey ? parseHostKey(hostKey, `${prefix}host_key`) : undefined,
+    label: isSecret ? `the ${prefix}host` : `${user}@${host} port ${port}`,
+  };
+}
+
+function readPort(value: Value): number {
+  const port = (value.kind === "number" && toFloat(value.value)) || 22;
+  if (Number.isInteger(port) && port > 0 && port <= 65535) return port;
+  throw new ProvisionerError("A port is a whole number from 1 to 65535.");
+}
+
+function parseHostKey(text: string, setting: string): ParsedKey {
+  const key = ssh2.utils.parseKey(text.trim());
+  if (!(key instanceof Error) && !key.type.includes("-cert-")) return key;
+  throw new ProvisionerError(`Cannot read ${setting}. It must be a public key such as "ssh-ed25519 AAAA...".`);
+}
+
+function readAgent(config: Value, { SSH_AUTH_SOCK: socket }: Environment): Agent | undefined {
+  const wanted = flagArgument(config, "agent");
+  if (wanted && !socket) throw new ProvisionerError("The connection has agent = true, but SSH_AUTH_SOCK is not set.");
+  if (wanted === false || !socket) return undefined;
+  // Forwarding lends the user's keys to the host, so it takes an explicit agent = true.
+  return { socket, identity: textArgument(config, "agent_identity") || undefined, forward: wanted === true };
+}
+
+/** Like the peers, takes the default in place of text that is not a duration. */
+function readTimeout(text = ""): number {
+  if (text === "" || text.replace(TERM, "") !== "") return DEFAULT_TIMEOUT_MS;
+  return [...text.matchAll(TERM)].reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
+}

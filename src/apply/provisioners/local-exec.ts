@@ -1,0 +1,68 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { once } from "node:events";
+import { access } from "node:fs/promises";
+import { platform } from "node:os";
+import { resolve } from "node:path";
+import type { Readable } from "node:stream";
+import type { Environment } from "../../diagnostics/environment.js";
+import { attributeOf } from "../../providers/schema-values.js";
+import { isMapping } from "../../values/value.js";
+import {
+  describeExit,
+  failedTo,
+  flagArgument,
+  listArgument,
+  ProvisionerError,
+  relayOutput,
+  type Task,
+  textArgument,
+} from "./task.js";
+
+type Child = ChildProcessByStdio<null, Readable, Readable>;
+
+/** How long an interrupted command has to clean up. */
+const GRACE_MS = 5000;
+
+export async function localExec(task: Task): Promise<void> {
+  const { config } = task;
+  const command = textArgument(config, "command");
+  if (!command) throw new ProvisionerError("The command is empty.");
+  const interpreter = listArgument(config, "interpreter");
+  const shell = platform() === "win32" ? ["cmd", "/C"] : ["/bin/sh", "-c"];
+  const words = [...(interpreter?.length ? interpreter : shell), command];
+  const cwd = resolve(task.directory, textArgument(config, "working_dir") ?? ".");
+  await access(cwd).catch(failedTo("enter working_dir"));
+
+  const shown = `[${words.map((word) => JSON.stringify(word)).join(" ")}]`;
+  task.print(`Executing: ${flagArgument(config, "quiet") ? "Suppressed by quiet=true" : shown}`);
+  const child = await start(words, cwd, environmentFor(task)).catch(failedTo("start the command"));
+  const output = relayOutput([child.stdout, child.stderr], task);
+  const [status, signal] = await once(child, "close", { signal: task.signal }).catch(() => stop(child));
+  if (status !== 0) throw new ProvisionerError(`The command ${describeExit(status, signal)}.`, output());
+}
+
+function environmentFor({ config, environment }: Task): Environment {
+  const added = attributeOf(config, "environment");
+  const entries = isMapping(added) ? [...added.entries] : [];
+  const texts = entries.flatMap(([name, value]) => (value.kind === "string" ? [[name, value.value]] : []));
+  return { ...environment, ...Object.fromEntries(texts) };
+}
+
+async function start([program = "", ...args]: readonly string[], cwd: string, env: Environment): Promise<Child> {
+  // It stays in our process group, where it can reach the terminal and hears Ctrl-C along with its children.
+  const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  await once(child, "spawn");
+  return child;
+}
+
+async function stop(child: Child): Promise<never> {
+  if (child.kill()) {
+    const deadline = setTimeout(() => child.kill("SIGKILL"), GRACE_MS);
+    await once(child, "exit");
+    clearTimeout(deadline);
+  }
+  // Something that it left running may still hold the other ends.
+  child.stdout.destroy();
+  child.stderr.destroy();
+  throw new ProvisionerError("The command was stopped.");
+}
