@@ -6,7 +6,12 @@ import { build } from "esbuild";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { applyObject } from "../../src/lifecycle/apply.js";
 import { reattachedProviders } from "../../src/providers/location.js";
+import { Channel } from "../../src/providers/plugin/channel.js";
+import { dial } from "../../src/providers/plugin/connection.js";
+import { pluginEnvironment } from "../../src/providers/plugin/environment.js";
+import { NO_FIELDS, UNIMPLEMENTED } from "../../src/providers/plugin/grpc.js";
 import { MAGIC_COOKIE } from "../../src/providers/plugin/methods.js";
+import { PluginProcess } from "../../src/providers/plugin/process.js";
 import { readCachedSchema } from "../../src/providers/plugin/schema-cache.js";
 import { decodeSchema } from "../../src/providers/plugin/schema-decode.js";
 import { objectValue, stringValue } from "../../src/values/value.js";
@@ -131,6 +136,17 @@ describeWith(["providers"], "plugin processes", () => {
     expect(diagnostics[0]?.detail).not.toContain("hush");
     expect((await applyObject(type, input)).outcomeUnknown).toBe(false);
     await converge(await typeFrom(pool, "time", "time_sleep"), null, { create_duration: "1ms" });
+  });
+
+  test("a call that the plugin does not have is refused with its status, every time", async () => {
+    const environment = pluginEnvironment("null", safeEnvironment());
+    const plugin = new PluginProcess(providerExecutable("null"), { directory: ".", environment, log: undefined });
+    onTestFinished(() => plugin.end());
+    const channel = new Channel(await dial(await plugin.handshake()));
+    for (const name of ["One", "One", "Two"]) {
+      const refusal = { status: UNIMPLEMENTED, message: expect.stringContaining(name) };
+      await expect(channel.call(`/tfplugin5.Provider/${name}`, NO_FIELDS)).rejects.toMatchObject(refusal);
+    }
   });
 
   test("a request that cannot be encoded is Groundplan's fault", async () => {

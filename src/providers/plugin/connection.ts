@@ -1,13 +1,13 @@
 import { X509Certificate } from "node:crypto";
 import { connect, type Socket } from "node:net";
-import { connect as connectSecurely } from "node:tls";
 import { fromBinary } from "@bufbuild/protobuf";
 import type { ProviderSource } from "../../config/addresses.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { messageOf } from "../base.js";
 import type { Credentials } from "./certificate.js";
+import { Channel } from "./channel.js";
 import { StdioDataSchema } from "./generated/plugin_pb.js";
-import { CallError, Channel, NO_FIELDS } from "./grpc.js";
+import { CallError, NO_FIELDS } from "./grpc.js";
 import type { Endpoint } from "./handshake.js";
 import { type Method, methodName, methodPath, type Protocol, SHUTDOWN_PATH, STDIO_PATH } from "./methods.js";
 import { type PluginProcess, within } from "./process.js";
@@ -23,11 +23,11 @@ export class Connection {
   private readonly channel: Channel;
   private readonly process: PluginProcess | undefined;
 
-  constructor(source: ProviderSource, endpoint: Endpoint, process?: PluginProcess, credentials?: Credentials) {
+  constructor(source: ProviderSource, protocol: Protocol, socket: Socket, process?: PluginProcess) {
     this.source = source;
-    this.protocol = endpoint.protocol;
+    this.protocol = protocol;
     this.process = process;
-    this.channel = new Channel(dial(endpoint, credentials));
+    this.channel = new Channel(socket);
     void process?.ended.then(() => this.channel.close());
     // A plugin that prints to its standard streams blocks once their pipes fill, unless this is read.
     this.channel.listen(STDIO_PATH, (message) => process?.output.write(fromBinary(StdioDataSchema, message).data));
@@ -84,19 +84,22 @@ export function withLastWords(text: string, process: PluginProcess | undefined):
   return words ? `${text}\n\nIts last output was:\n${words.replace(/^/gm, "  ")}` : text;
 }
 
-function dial({ network, address, certificate }: Endpoint, credentials: Credentials | undefined): Socket {
+export async function dial({ network, address, certificate }: Endpoint, credentials?: Credentials): Promise<Socket> {
   const colon = address.lastIndexOf(":");
   const target =
     network === "unix"
       ? { path: address }
       : { host: address.slice(0, colon).replace(/^\[|\]$/g, ""), port: Number(address.slice(colon + 1)) };
   if (!certificate) return connect(target).setNoDelay();
+  const tls = await import("node:tls");
   const ca = new X509Certificate(certificate).toString();
-  return connectSecurely({
-    ...target,
-    ...credentials,
-    ca,
-    servername: "localhost",
-    ALPNProtocols: ["h2"],
-  }).setNoDelay();
+  return tls
+    .connect({
+      ...target,
+      ...credentials,
+      ca,
+      servername: "localhost",
+      ALPNProtocols: ["h2"],
+    })
+    .setNoDelay();
 }

@@ -1,5 +1,3 @@
-import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from "node:http2";
-import type { Socket } from "node:net";
 import querystring from "node:querystring";
 
 export const UNIMPLEMENTED = 12;
@@ -7,9 +5,7 @@ export const UNIMPLEMENTED = 12;
 export const NO_FIELDS: Uint8Array = new Uint8Array();
 
 /** A compression flag, then the message's length. */
-const PREFIX_BYTES = 5;
-/** Wide enough that a large schema arrives without waiting on flow control. */
-const WINDOW_BYTES = 16 * 1024 * 1024;
+export const PREFIX_BYTES = 5;
 
 export function frame(message: Uint8Array): Buffer {
   const framed = Buffer.allocUnsafe(PREFIX_BYTES + message.length);
@@ -36,86 +32,16 @@ export class CallError extends Error {
   }
 }
 
-/** A gRPC client of just the two kinds of call that plugins need. */
-export class Channel {
-  private readonly session: ClientHttp2Session;
-  private failure: Error | undefined;
-
-  constructor(socket: Socket) {
-    this.session = connect("http://localhost", {
-      createConnection: () => socket,
-      settings: { initialWindowSize: WINDOW_BYTES },
-      // In megabytes. Node's default of 10 would refuse new calls while large objects are being sent.
-      maxSessionMemory: 4096,
-    });
-    this.session.on("error", (failure) => {
-      this.failure ??= failure;
-    });
-    this.session.once("connect", () => this.session.destroyed || this.session.setLocalWindowSize(WINDOW_BYTES));
-  }
-
-  get closed(): boolean {
-    return this.session.closed || this.session.destroyed;
-  }
-
-  /** Rejects with a `CallError`. */
-  call(path: string, request: Uint8Array): Promise<Uint8Array> {
-    return new Promise((resolve, reject) => {
-      if (this.closed) return reject(this.brokenOff());
-      const chunks: Buffer[] = [];
-      let ending: IncomingHttpHeaders = {};
-      let failure: Error | undefined;
-      // A call that fails at once has its status in the headers, and no trailers.
-      const keep = (headers: IncomingHttpHeaders): void => {
-        ending = headers;
-      };
-      this.session
-        .request(headersFor(path))
-        .on("response", keep)
-        .on("trailers", keep)
-        .on("data", (chunk: Buffer) => chunks.push(chunk))
-        .on("error", (cause) => {
-          failure = cause;
-        })
-        .on("close", () => {
-          const status = ending["grpc-status"];
-          const message = status === "0" ? unframe(Buffer.concat(chunks)) : undefined;
-          if (message) resolve(message);
-          else if (status === undefined || status === "0") reject(this.brokenOff(failure));
-          else
-            reject(
-              new CallError(querystring.unescape(String(ending["grpc-message"] ?? `status ${status}`)), Number(status)),
-            );
-        })
-        .end(frame(request));
-    });
-  }
-
-  /** Follows a stream of messages for as long as the server sends it. */
-  listen(path: string, onMessage: (message: Uint8Array) => void): void {
-    let pending = Buffer.alloc(0);
-    this.session
-      .request(headersFor(path))
-      .on("error", () => {})
-      .on("data", (chunk: Buffer) => {
-        pending = Buffer.concat([pending, chunk]);
-        for (let message = unframe(pending); message; message = unframe(pending)) {
-          pending = pending.subarray(PREFIX_BYTES + message.length);
-          onMessage(message);
-        }
-      })
-      .end(frame(NO_FIELDS));
-  }
-
-  close(): void {
-    this.session.destroy();
-  }
-
-  private brokenOff(failure?: Error): CallError {
-    return new CallError((this.failure ?? failure)?.message ?? "the connection closed");
-  }
-}
-
-function headersFor(path: string): IncomingHttpHeaders {
-  return { ":method": "POST", ":path": path, "content-type": "application/grpc", te: "trailers" };
+/** Reads why a call failed from its last block of headers, which must not refer to an earlier one. */
+export async function errorFromHeaders(block: Buffer): Promise<CallError> {
+  const { default: hpack } = await import("hpack.js");
+  const decoder = hpack.decompressor.create({ table: { size: 0, maxSize: 0 } });
+  decoder.on("error", () => {});
+  decoder.write(block);
+  decoder.execute();
+  const headers = new Map<string, string>();
+  for (let header = decoder.read(); header; header = decoder.read()) headers.set(header.name, header.value);
+  const status = Number(headers.get("grpc-status"));
+  if (!status) return new CallError("it ended the call with no answer");
+  return new CallError(querystring.unescape(headers.get("grpc-message") || `status ${status}`), status);
 }

@@ -8,7 +8,7 @@ import type { Provider } from "../provider.js";
 import type { ProviderSchema } from "../schema.js";
 import { type Credentials, newCredentials } from "./certificate.js";
 import { PluginProvider } from "./client.js";
-import { Connection, withLastWords } from "./connection.js";
+import { Connection, dial, withLastWords } from "./connection.js";
 import { logLevel, pluginEnvironment } from "./environment.js";
 import { HAS_UNIX_SOCKETS, PluginProcess } from "./process.js";
 import { readCachedSchema, schemaCachePath, writeCachedSchema } from "./schema-cache.js";
@@ -40,7 +40,9 @@ export class PluginLauncher {
 
   async start(source: ProviderSource, location: ExecutableLocation | ReattachLocation): Promise<Provider> {
     const connection =
-      location.kind === "reattach" ? new Connection(source, location) : await this.launch(source, location.path);
+      location.kind === "reattach"
+        ? new Connection(source, location.protocol, await dial(location))
+        : await this.launch(source, location.path);
     try {
       const schema =
         location.kind === "reattach"
@@ -132,7 +134,7 @@ export class PluginLauncher {
       // Older plugins ignore the private folder.
       if (endpoint.network === "unix") chmodSync(endpoint.address, 0o600);
       if (endpoint.network === "unix" || (credentials && endpoint.certificate) || environment.TF_DISABLE_PLUGIN_TLS) {
-        return new Connection(source, endpoint, process, credentials);
+        return new Connection(source, endpoint.protocol, await dial(endpoint, credentials), process);
       }
       await process.end();
       return undefined;

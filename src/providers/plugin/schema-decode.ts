@@ -44,9 +44,9 @@ const NESTINGS: Readonly<Record<pb.NestingMode, Nesting>> = {
 export async function fetchSchema(connection: Connection): Promise<RawSchema> {
   const ask = (method: Method): Promise<Uint8Array> =>
     connection.call(method, NO_FIELDS).catch(async (thrown: unknown) => {
-      const predatesIdentities =
-        method === "identitySchemas" && thrown instanceof CallError && thrown.status === UNIMPLEMENTED;
-      if (predatesIdentities) return NO_FIELDS;
+      // Identities are newer than most plugins. One that stays connected but gives no status lacks them too.
+      const status = thrown instanceof CallError && !connection.closed ? (thrown.status ?? UNIMPLEMENTED) : undefined;
+      if (method === "identitySchemas" && status === UNIMPLEMENTED) return NO_FIELDS;
       throw new DiagnosticError([await connection.explain(method, thrown)]);
     });
   return { protocol: connection.protocol, description: await ask("schema"), identities: await ask("identitySchemas") };
