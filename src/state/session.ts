@@ -1,5 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { type Diagnostic, DiagnosticError, diagnosticsOf, error, failOnErrors } from "../diagnostics/diagnostic.js";
+import {
+  type Diagnostic,
+  DiagnosticError,
+  diagnosticsOf,
+  error,
+  fail,
+  failOnErrors,
+} from "../diagnostics/diagnostic.js";
 import type { StateSession } from "./backend.js";
 import { explained, reasonOf } from "./failure.js";
 import { ResourceWriter } from "./format/write-resources.js";
@@ -29,6 +36,8 @@ export class Session implements StateSession {
   private isJournalWhole = true;
   /** Whether objects, outputs or checks are ahead of the last snapshot. */
   private isAhead: boolean;
+  /** Whether there is no stored state yet where this session writes. */
+  private isMissing: boolean;
   /** Whether the serial has risen since the run began or the last snapshot was taken. */
   private isRaised = false;
   private failure: DiagnosticError | undefined;
@@ -43,7 +52,8 @@ export class Session implements StateSession {
     const { storage } = location;
     const { stored, state } = recovery;
     this.ledger = new Ledger(state);
-    this.isAhead = state.serial !== stored.serial || stored.lineage === "" || storage.isCopy === true;
+    this.isAhead = state.serial !== stored.serial;
+    this.isMissing = stored.lineage === "" || storage.isCopy === true;
     this.snapshots = new SnapshotWriter(storage, recovery.version, stored);
     this.timer = storage.isRemote
       ? new SnapshotTimer(() => this.snapshotInBackground(), PERIODS_PER_REMOTE_WRITE, 0)
@@ -81,14 +91,16 @@ export class Session implements StateSession {
   }
 
   async record(edits: readonly StateEdit[]): Promise<void> {
+    if (edits.length === 0) return;
+    // Even edits that change nothing show that the caller means to write, so the stored state catches up.
+    this.isAhead ||= this.isMissing;
+    this.isMissing = false;
     const entries = this.ledger.record(edits);
-    // Even edits that change nothing show that the caller means to write, so the state catches up with its journal.
-    const catchesUp = edits.length > 0 && (this.isAhead || this.recovery.journal !== undefined);
-    if (entries.length > 0 || catchesUp) this.startWriting();
+    if (entries.length > 0 || this.isAhead || this.recovery.journal) this.startWriting();
     if (entries.length > 0) await this.commit(entries);
   }
 
-  replace(state: State): Promise<void> {
+  async replace(state: State): Promise<void> {
     const { lineage, serial } = this.state;
     const follows = state.lineage === "" || state.lineage === lineage;
     this.startWriting();
@@ -97,16 +109,14 @@ export class Session implements StateSession {
       lineage: state.lineage || this.state.lineage,
       serial: Math.max(state.serial, follows ? serial + 1 : 1),
     };
-    return this.timer.exclusively(async () => {
+    await this.timer.exclusively(async () => {
       if (this.failure) throw this.failure;
-      // What was there counts as stored or not by its own merits, whether or not this write fails.
-      if (this.snapshots.stored.lineage === "" && serial === 0) this.isAhead = false;
       const bytes = Buffer.from(serializeState(next, this.resources));
       await explained(`Cannot store the state in ${this.location.storage.name}`, () =>
         this.snapshots.write(next, bytes, digestOf(bytes)),
       );
       this.ledger = new Ledger(next);
-      this.isAhead = this.isRaised = false;
+      this.isAhead = this.isRaised = this.isMissing = false;
       await this.log(baseOf(next));
     });
   }
@@ -124,19 +134,23 @@ export class Session implements StateSession {
     return this.closing;
   }
 
+  /** Throws if there can be no journal, in which case the session writes nothing at all. */
   private startWriting(): void {
     if (this.closing) throw new Error("A state session was used after it was closed.");
     if (this.isWriting) return;
-    this.isWriting = true;
+    if (this.failure) throw this.failure;
+    const { isReadOnly, name } = this.location.storage;
+    if (isReadOnly) fail(`Cannot store the state in ${name}`, "It can only be read. Name a regular file instead.");
     const lineage = this.state.lineage || randomUUID();
-    this.ledger.identify(lineage, this.state.serial);
     const path = this.location.journal;
     try {
       if (path !== undefined) this.journal = Journal.start(path, this.recovery, lineage, this.resources);
     } catch (cause) {
-      this.isJournalWhole = false;
       this.stop(`the journal in ${path}`, cause);
+      throw this.failure;
     }
+    this.isWriting = true;
+    this.ledger.identify(lineage, this.state.serial);
   }
 
   private commit(entries: readonly Entry[]): Promise<void> {

@@ -75,7 +75,7 @@ export class SnapshotTimer {
     this.timer = setTimeout(() => this.fire(), Math.max(0, this.earliest - performance.now())).unref();
   }
 
-  /** Runs `work` with no snapshot under way, and drops requests made before it. */
+  /** Runs `work` with no snapshot under way. */
   async exclusively(work: () => Promise<void>): Promise<void> {
     this.isPaused = true;
     clearTimeout(this.timer);

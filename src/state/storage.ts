@@ -21,6 +21,8 @@ export interface Storage {
   readonly isRemote: boolean;
   /** Set when writes go to another place than reads, so that even an unchanged state must be written. */
   readonly isCopy?: boolean;
+  /** Set when no write can succeed, so that no change may start. */
+  readonly isReadOnly?: boolean;
   read(): Promise<Snapshot>;
   /** All or nothing. Gives the new version, or undefined if the stored one is not `expected`. */
   write(bytes: Uint8Array, expected: string): Promise<string | undefined>;

@@ -7,14 +7,15 @@ import type { StateLocation } from "./storage.js";
 
 /** `locate` is asked afresh for each use, because a storage remembers the lock that it holds. */
 export function createStore(locate: () => StateLocation): StateStore {
+  const find = (): Promise<StateLocation> => explained("Cannot find the state", locate);
   return {
     async read(): ReturnType<StateStore["read"]> {
-      const first = await recover(locate());
+      const first = await recover(await find());
       // With no lock, a running apply can move on between our reading of the state and of its journal.
-      const { state, diagnostics } = first.diagnostics.length > 0 ? await recover(locate()) : first;
+      const { state, diagnostics } = first.diagnostics.length > 0 ? await recover(await find()) : first;
       return { state, diagnostics };
     },
-    open: (options) => openSession(locate(), options),
+    open: async (options) => openSession(await find(), options),
     forceUnlock: (id) => explained("Cannot release the state lock", () => locate().storage.forceUnlock(id)),
   };
 }

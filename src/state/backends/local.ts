@@ -8,7 +8,14 @@ import type { LockAttempt, Snapshot, StateLocation, Storage } from "../storage.j
 import { createStore } from "../store.js";
 import { checkDeletable, checkWorkspaceName, listWorkspaces } from "../workspaces.js";
 import { Settings } from "./settings.js";
-import { companionPath, readStateFile, rewriteStateFile, stateFileVersion } from "./state-file.js";
+import {
+  companionPath,
+  followLinks,
+  isStream,
+  readStateFile,
+  rewriteStateFile,
+  stateFileVersion,
+} from "./state-file.js";
 
 const FILE_NAME = "terraform.tfstate";
 
@@ -44,11 +51,24 @@ function locate(directory: string, state: string, files: StateFiles): StateLocat
     return short.startsWith("..") || isAbsolute(short) ? path : short;
   };
   const name = source === target ? shown(source) : `${shown(source)} (written to ${shown(target)})`;
+  if (isStream(target)) return { storage: streamStorage(name, source, target) };
   return {
     storage: new FileStorage(name, source, target, backup),
     journal: companionPath(target, "journal"),
     sourceJournal: source === target ? undefined : companionPath(source, "journal"),
     rescueDirectory: directory,
+  };
+}
+
+function streamStorage(name: string, source: string, target: string): Storage {
+  return {
+    name,
+    isRemote: false,
+    isReadOnly: true,
+    read: async () => readStateFile(source),
+    write: () => Promise.reject(new Error(`${target} is not a regular file`)),
+    tryLock: async () => ({ kind: "acquired", release: async () => {} }),
+    forceUnlock: async () => {},
   };
 }
 
@@ -74,7 +94,7 @@ class FileStorage implements Storage {
     if (stateFileVersion(this.target) !== expected) return undefined;
     if (this.pendingBackup !== undefined) {
       const previous = readStateFile(this.target).bytes;
-      if (previous.length > 0) replaceFile(this.pendingBackup, previous);
+      if (previous.length > 0 && !isStream(this.pendingBackup)) replaceFile(this.pendingBackup, previous);
       this.pendingBackup = undefined;
     }
     return rewriteStateFile(this.target, bytes);
@@ -82,6 +102,7 @@ class FileStorage implements Storage {
 
   async tryLock(info: LockInfo): Promise<LockAttempt> {
     const infoPath = companionPath(this.target, "lock.info");
+    const existed = existsSync(this.target);
     const file = openLocked(this.target);
     if (file === undefined) return { kind: "busy", holder: parseLockInfo(readIfPresent(infoPath)?.toString()) };
     try {
@@ -89,19 +110,20 @@ class FileStorage implements Storage {
     } catch {
       // The note only tells others who holds the lock, and a full disk must not keep a plan from running.
     }
-    return { kind: "acquired", release: async () => this.release(file, infoPath) };
+    return { kind: "acquired", release: async () => this.release(file, infoPath, existed) };
   }
 
   async forceUnlock(): Promise<void> {
     throw new Error("The lock on a local state ends with the process that holds it. Stop that process instead");
   }
 
-  private release(file: number, infoPath: string): void {
+  private release(file: number, infoPath: string, existed: boolean): void {
     try {
       rmSync(infoPath, { force: true });
       // Locking needed a file, but an empty one is no state.
       const { size, ino } = fstatSync(file);
-      if (size === 0 && statSync(this.target, { throwIfNoEntry: false })?.ino === ino) rmSync(this.target);
+      const isUnused = !existed && size === 0 && statSync(this.target, { throwIfNoEntry: false })?.ino === ino;
+      if (isUnused) rmSync(followLinks(this.target));
     } finally {
       closeSync(file);
     }

@@ -1,5 +1,16 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, readSync, rmSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import {
+  closeSync,
+  fstatSync,
+  ftruncateSync,
+  lstatSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { openPrivate, readIfPresent, replaceFile, restrictToOwner, syncFile, writeAt } from "../disk.js";
 import { errorCode } from "../failure.js";
 import { NO_SNAPSHOT, type Snapshot } from "../storage.js";
@@ -9,10 +20,28 @@ import { NO_SNAPSHOT, type Snapshot } from "../storage.js";
 const REWRITING = Buffer.from("!");
 /** Enough to reach the serial and the lineage. */
 const HEAD_LENGTH = 256;
+const MOST_LINKS = 40;
 
 /** A hidden file that goes with a state file. */
 export function companionPath(path: string, suffix: string): string {
-  return join(dirname(path), `.${basename(path)}.${suffix}`);
+  // Folders that share a state through a link share its journal too.
+  const real = followLinks(path);
+  return join(dirname(real), `.${basename(real)}.${suffix}`);
+}
+
+/** Unlike `realpath`, gives the same answer before and after the file exists. */
+export function followLinks(path: string): string {
+  let real = path;
+  for (let hops = 0; hops < MOST_LINKS && lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink(); hops++) {
+    real = resolve(realpathSync(dirname(real)), readlinkSync(real));
+  }
+  return real;
+}
+
+/** A pipe or a device, as in `-state=/dev/null`, which must be neither replaced nor removed. */
+export function isStream(path: string): boolean {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return found !== undefined && !found.isFile() && !found.isDirectory();
 }
 
 function versionOf(size: number, head: Buffer): string {
@@ -39,8 +68,7 @@ export function stateFileVersion(path: string): string {
 export function readStateFile(path: string): Snapshot {
   for (;;) {
     const bytes = readIfPresent(path) ?? Buffer.of();
-    // A pipe, as from `-state=<(...)`, can be read only once.
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return { bytes, version: NO_SNAPSHOT.version };
+    if (isStream(path)) return { bytes, version: NO_SNAPSHOT.version };
     const version = versionOf(bytes.length, bytes);
     const copy = bytes[0] === REWRITING[0] ? readIfPresent(companionPath(path, "next")) : undefined;
     if (stateFileVersion(path) === version) return { bytes: copy ?? bytes, version };
