@@ -6,7 +6,7 @@ import { decodeLocals } from "./blocks/locals.js";
 import { decodeModuleCall } from "./blocks/module-call.js";
 import { decodeOutput } from "./blocks/output.js";
 import { type DecodedProvider, decodeProviders } from "./blocks/provider.js";
-import { decodeImport, decodeMove, decodeRemoval } from "./blocks/refactoring.js";
+import { decodeImport, decodeMove, decodeRemoval, reconcileRemovals } from "./blocks/refactoring.js";
 import { decodeCheck, decodeResource, impliedProvider, resourceNameOf } from "./blocks/resource.js";
 import { decodeSettings } from "./blocks/settings.js";
 import { decodeVariable } from "./blocks/variable.js";
@@ -67,7 +67,7 @@ export function decodeModule(blocks: Layers<Block>, hostFor: HostChooser, diagno
     providers: new Map(providers.map(({ block }) => [formatProviderName(block), block])),
     checks: byName(checks.map(({ check }) => check)),
     moves: unnamed("moved", decodeMove),
-    removals: unnamed("removed", decodeRemoval),
+    removals: reconcileRemovals(unnamed("removed", decodeRemoval), diagnostics),
     imports: unnamed("import", decodeImport),
   };
   return { ...module, requiredProviders: allRequirements(module, providers, hostFor) };

@@ -37,27 +37,35 @@ interface Element {
   readonly range: Range;
 }
 
+interface Decoding {
+  readonly scope: Scope;
+  /** Those of the collections of the dynamic blocks around. Each argument takes them on, as in the peers. */
+  readonly marks: Marks;
+  readonly diagnostics: Diagnostic[];
+}
+
 /** Evaluates a body to an object of the schema's type, keeping marks. Throws all its errors together. */
 export function decodeBody(body: Body, schema: BlockSchema, scope: Scope): Value {
   const diagnostics: Diagnostic[] = [];
-  const value = decodeObject(body, schema, scope, diagnostics);
+  const value = decodeObject(body, schema, { scope, marks: 0, diagnostics });
   if (diagnostics.length > 0) throw new DiagnosticError(distinct(diagnostics));
   return value;
 }
 
-function decodeObject(body: Body, schema: BlockSchema, scope: Scope, diagnostics: Diagnostic[]): Value {
+function decodeObject(body: Body, schema: BlockSchema, decoding: Decoding): Value {
+  const { scope, marks, diagnostics } = decoding;
   const layout = layoutOf(body, schema);
   report(diagnostics, layout.diagnostics);
   const entries = new Map(layout.defaults);
   for (const [name, attribute] of layout.attributes) {
     const value = attempt(diagnostics, () => decodeAttribute(name, attribute, scope));
-    if (value) entries.set(name, value);
+    if (value) entries.set(name, withMarks(value, marks));
   }
   for (const [name, group] of layout.blocks) {
     if (group.written.length === 0 && group.schema.minItems === 0) continue;
     const type = schema.type.attributes.get(name) ?? DYNAMIC;
     const value = attempt(diagnostics, () => {
-      const { elements, unknownMarks } = expand(group, scope, diagnostics);
+      const { elements, unknownMarks } = expand(group, decoding);
       if (unknownMarks !== undefined) return withMarks(unknownValue(type), unknownMarks);
       checkCount(name, group, elements, openingOf(body));
       return gather(group, type, elements);
@@ -81,34 +89,28 @@ function decodeAttribute(name: string, { expression, type }: WrittenAttribute, s
 /** `unknownMarks` is set when the number of blocks is not known yet. */
 function expand(
   { schema: { block: schema }, written }: BlockGroup,
-  scope: Scope,
-  diagnostics: Diagnostic[],
+  decoding: Decoding,
 ): { elements: Element[]; unknownMarks: Marks | undefined } {
+  const { scope, diagnostics } = decoding;
   const elements: Element[] = [];
   let unknownMarks: Marks | undefined;
   for (const block of written) {
     const { body, range } = block;
     if (block.kind === "plain") {
-      elements.push({ value: decodeObject(body, schema, scope, diagnostics), label: block.label, range });
+      elements.push({ value: decodeObject(body, schema, decoding), label: block.label, range });
       continue;
     }
     const collection = attempt(diagnostics, () => collectionOf(block, scope)) ?? unknownValue();
-    const { marks } = collection;
+    const marks = decoding.marks | collection.marks;
     if (collection.kind === "unknown") {
       checkStructure(body, schema, diagnostics);
       unknownMarks = (unknownMarks ?? 0) | marks;
     }
     for (const [key, value] of pairsOf(collection)) {
-      const iterator = withMarks(
-        objectValue([
-          ["key", key],
-          ["value", value],
-        ]),
-        marks,
-      );
+      const iterator = withMarks(objectValue(Object.entries({ key, value })), collection.marks);
       const inner = childScope(scope, new Map([[block.iterator, iterator]]));
       const label = block.label && labelOf(block.label, inner);
-      elements.push({ value: withMarks(decodeObject(body, schema, inner, diagnostics), marks), label, range });
+      elements.push({ value: decodeObject(body, schema, { scope: inner, marks, diagnostics }), label, range });
     }
   }
   return { elements, unknownMarks };

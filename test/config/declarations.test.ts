@@ -159,7 +159,25 @@ test("OpenTofu's files hide Terraform's, and editors' files are skipped", async 
   expect(module.files.map(({ name }) => name)).toEqual(["a.tofu", "b.tf", "b.tofu.json", "c.tofu.json"]);
 });
 
+test("of two removed blocks that disagree, the one that destroys nothing holds", async () => {
+  const source = [true, false]
+    .map((destroy) => `removed {\n from = a_b.c\n lifecycle { destroy = ${destroy} }\n}`)
+    .join("\n");
+  expect((await loadValid(source)).module.removals).toMatchObject([{ destroy: false }]);
+  expect(await problems(source)).toEqual([expect.stringMatching(/^warning.*Conflicting/)]);
+});
+
 describe("override files", () => {
+  test.each([
+    ["[a]", "[b]", [{ root: "b" }]],
+    ["[a]", "[]", [{ root: "a" }]],
+    ["all", "[b]", "all"],
+  ])("turn ignore_changes = %s, given %s, into %j", async (base, override, ignoreChanges) => {
+    const block = (ignored) => `resource "a_b" "c" {\n lifecycle { ignore_changes = ${ignored} }\n}`;
+    const { module } = await loadValid({ "main.tf": block(base), "override.tf": block(override) });
+    expect(module.resources.get("a_b.c").lifecycle).toMatchObject({ ignoreChanges });
+  });
+
   test("replace arguments and locals one by one, in name order, and merge lifecycle", async () => {
     const { module } = await loadValid({
       "web.tf": `

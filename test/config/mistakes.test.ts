@@ -58,8 +58,8 @@ test.each([
   ['!check "c" {}', "Missing assert block"],
   [`!${moved("a_b.c", "module.m")}`, "of one kind"],
   [`!${moved("a_b.c", "a_b.c")}`, "same address"],
-  [`${moved("a_b.c", "a_b.d")};!${moved("a_b.c", "a_b.e")}`, "where a_b.c moves to"],
-  [`${moved("a_b.c", "a_b.e")};!${moved("a_b.d", "a_b.e")}`, "what moves to a_b.e"],
+  [`${moved("a_b.c", "a_b.d")};!${moved("a_b.c", "a_b.e")}`, "move from a_b.c"],
+  [`${moved("a_b.c", "a_b.e")};!${moved("a_b.d", "a_b.e")}`, "move to a_b.e"],
   [`${resource("")};!${moved("a_b.c", "a_b.d")}`, "Moved object still exists"],
   [`${resource("")};!${removed("a_b.c")}`, "Removed object still exists"],
   [removed("!a_b.c[0]"), "takes no keys"],
@@ -111,6 +111,12 @@ test.each([
   ["an empty provider block under count", call("count = 1"), 'provider "a" {}'],
   ["a default configuration that the child only hands on", call("providers = { a = a }"), ""],
   ["a move of one instance of a resource that stays", `${resource("count = 1")};${moved("a_b.c", "a_b.c[0]")}`, ""],
+  ["a move of an instance and then of its resource", `${moved("a_b.c", "a_b.c[0]")};${moved("a_b.c", "a_b.d")}`, ""],
+  [
+    "an alias reached through another name for its provider",
+    `${required('x = { source = "hashicorp/a" }')};provider "x" { alias = "y" };${resource("provider = a.y")}`,
+    "",
+  ],
   ["the same move twice", `${moved("a_b.c", "a_b.d")};${moved("a_b.c", "a_b.d")}`, ""],
   ["bare collection types", variable("type = list"), ""],
   [

@@ -1,15 +1,15 @@
 import { type Diagnostic, error, fail } from "../../diagnostics/diagnostic.js";
 import { textOf } from "../../diagnostics/source.js";
 import { asKeyword } from "../../hcl/analyze.js";
-import type { Expression } from "../../hcl/ast.js";
-import { emptyBody } from "../../hcl/body.js";
+import type { Body, Expression } from "../../hcl/ast.js";
+import { emptyBody, partialContent } from "../../hcl/body.js";
 import type { ResourceMode } from "../addresses.js";
 import { attempt } from "../attempt.js";
 import type { Declaration } from "../declarations.js";
 import type { Lifecycle } from "../model.js";
 import { referencesIn } from "../references.js";
 import { decodeConditions } from "./conditions.js";
-import { type Fields, notBuilt, readFields, shape } from "./fields.js";
+import { Fields, notBuilt, readFields, shape } from "./fields.js";
 import { mergedLifecycle } from "./meta-arguments.js";
 import { accessChain, listItems, traversalIn, unquoted } from "./static-forms.js";
 
@@ -29,7 +29,7 @@ export function decodeLifecycle(
   const lifecycle: Lifecycle = {
     createBeforeDestroy: fields.bool("create_before_destroy"),
     preventDestroy: fields.expression("prevent_destroy"),
-    ignoreChanges: fields.read("ignore_changes", (expression) => ignoredPaths(expression, diagnostics)) ?? [],
+    ignoreChanges: ignoredChanges(body, diagnostics),
     replaceTriggeredBy: fields.read("replace_triggered_by", (expression) => triggers(expression, diagnostics)) ?? [],
     preconditions: decodeConditions(fields.blocks("precondition"), diagnostics),
     postconditions: decodeConditions(fields.blocks("postcondition"), diagnostics),
@@ -43,6 +43,17 @@ function refuseManagedArguments(fields: Fields, mode: ResourceMode, diagnostics:
     const detail = `${name} applies to resource blocks only, and not to ${mode} blocks.`;
     if (range) diagnostics.push(error("Invalid lifecycle argument", detail, range));
   }
+}
+
+/** As in the peers, an override can neither narrow `all` nor empty the list. */
+function ignoredChanges(body: Body, diagnostics: Diagnostic[]): Lifecycle["ignoreChanges"] {
+  if (body.kind === "overridden") {
+    const base = ignoredChanges(body.base, diagnostics);
+    const override = ignoredChanges(body.override, diagnostics);
+    return base === "all" || override.length === 0 ? base : override;
+  }
+  const fields = new Fields(partialContent(body, LIFECYCLE), diagnostics);
+  return fields.read("ignore_changes", (expression) => ignoredPaths(expression, diagnostics)) ?? [];
 }
 
 function ignoredPaths(expression: Expression, diagnostics: Diagnostic[]): Lifecycle["ignoreChanges"] {

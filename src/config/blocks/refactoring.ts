@@ -56,6 +56,17 @@ export function decodeRemoval({ body, range }: Block, diagnostics: Diagnostic[])
   return { from, destroy: destroy ?? false, provisioners, range };
 }
 
+/** Where blocks disagree about one address, takes the reading that destroys nothing. */
+export function reconcileRemovals(removals: readonly Removal[], diagnostics: Diagnostic[]): Removal[] {
+  const forgotten = new Set(removals.filter(({ destroy }) => !destroy).map(({ from }) => formatTarget(from)));
+  return removals.filter(({ from, destroy, range }) => {
+    if (!destroy || !forgotten.has(formatTarget(from))) return true;
+    const detail = `Another block says to forget ${formatTarget(from)}, so it will not be destroyed.`;
+    diagnostics.push(warning("Conflicting removed blocks", detail, range));
+    return false;
+  });
+}
+
 function removedTarget(expression: Expression): Target {
   const target = targetOf(traversalIn(expression, "from"));
   if (target.kind === "resource" && target.address.mode !== "managed") {

@@ -1,9 +1,9 @@
-import { type Diagnostic, error, warning } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { describePlace } from "../../diagnostics/source.js";
 import { didYouMean } from "../../diagnostics/suggest.js";
 import { formatProviderName } from "../addresses.js";
 import { providerReferences } from "../decode-module.js";
-import type { Module, ModuleCall, ProviderReference } from "../model.js";
+import type { Module, ModuleCall, ProviderBlock, ProviderReference } from "../model.js";
 
 function expectedAliases(module: Module): string[] {
   return [...module.requiredProviders].flatMap(([name, { configurationAliases }]) =>
@@ -14,10 +14,12 @@ function expectedAliases(module: Module): string[] {
 /** Checks each use of an alias against the blocks of the module and what its call passes. */
 export function checkProviderReferences(module: Module, call: ModuleCall | undefined, diagnostics: Diagnostic[]): void {
   const known = new Set([...module.providers.keys(), ...expectedAliases(module), ...(call?.providers?.keys() ?? [])]);
+  const knownByIdentity = new Map([...known].map((name) => [identityOf(name, module), name]));
   for (const reference of providerReferences(module)) {
     const name = formatProviderName(reference);
-    if (reference.alias === undefined || known.has(name)) {
-      checkInstanceKey(reference, module, diagnostics);
+    const found = knownByIdentity.get(identityOf(name, module));
+    if (reference.alias === undefined || found !== undefined) {
+      checkInstanceKey(reference, module.providers.get(found ?? name), diagnostics);
       continue;
     }
     const detail = `This module has no provider block for ${name}, and is not passed one.${didYouMean(name, known)}`;
@@ -25,9 +27,19 @@ export function checkProviderReferences(module: Module, call: ModuleCall | undef
   }
 }
 
-function checkInstanceKey(reference: ProviderReference, module: Module, diagnostics: Diagnostic[]): void {
+/** Two local names for one source reach the same configurations. */
+function identityOf(name: string, module: Module): string {
+  const [localName = name, alias = ""] = name.split(".");
+  return `${module.requiredProviders.get(localName)?.source ?? localName} ${alias}`;
+}
+
+function checkInstanceKey(
+  reference: ProviderReference,
+  block: ProviderBlock | undefined,
+  diagnostics: Diagnostic[],
+): void {
   const name = formatProviderName(reference);
-  const hasInstances = module.providers.get(name)?.forEach !== undefined;
+  const hasInstances = block?.forEach !== undefined;
   if (hasInstances === (reference.key !== undefined)) return;
   const detail = hasInstances
     ? `${name} has for_each, so pick one of its instances, as in ${name}[each.key].`
@@ -70,11 +82,8 @@ function passingProblem(
   // A module may hand a default configuration on to its own children without naming it.
   if (declared.includes(name) || (alias === undefined && given?.endsWith(`/${localName}`))) return undefined;
   const detail = `The module does not declare ${name} in its required_providers.${didYouMean(name, declared)}`;
-  return (wanted === undefined && alias === undefined ? error : warning)(
-    "Undeclared provider in module",
-    detail,
-    passed.range,
-  );
+  const severity = wanted === undefined && alias === undefined ? "error" : "warning";
+  return { severity, summary: "Undeclared provider in module", detail, range: passed.range };
 }
 
 /** The argument by which a call makes its module's existence or timing depend on other values. */

@@ -1,42 +1,37 @@
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { describePlace, type Range } from "../../diagnostics/source.js";
-import { formatProviderName, formatResourceName, type Target } from "../addresses.js";
+import { formatProviderName, formatResourceName, type InstanceKey, type Target } from "../addresses.js";
 import type { Import, Module, ModuleTree, Move } from "../model.js";
 import { formatTarget } from "../target.js";
 
-/** The checks on `moved`, `removed` and `import` blocks that one module is enough for. */
+/** The checks on `moved` and `import` blocks that one module is enough for. */
 export function checkRefactoring(module: Module, diagnostics: Diagnostic[]): void {
-  function refuseConflicts<T extends { readonly range: Range }>(
-    blocks: readonly T[],
-    subjectOf: (block: T) => string,
-    outcomeOf: (block: T) => unknown,
-  ): void {
-    const firsts = new Map<string, T>();
-    for (const block of blocks) {
-      const first = firsts.get(subjectOf(block)) ?? block;
-      firsts.set(subjectOf(block), first);
-      if (outcomeOf(first) === outcomeOf(block)) continue;
-      const detail = `The block at ${describePlace(first.range)} already says ${subjectOf(block)}. Keep one of the two.`;
-      diagnostics.push(error("Conflicting blocks", detail, block.range));
-    }
+  refuseAmbiguity(module.moves, "from", diagnostics);
+  refuseAmbiguity(module.moves, "to", diagnostics);
+  for (const block of module.imports) checkImportProvider(block, module, diagnostics);
+}
+
+function refuseAmbiguity(moves: readonly Move[], end: "from" | "to", diagnostics: Diagnostic[]): void {
+  const otherEnd = end === "from" ? "to" : "from";
+  const firsts = new Map<string, Move>();
+  for (const move of moves) {
+    const address = formatTarget(move[end]);
+    const subject = movesOneInstance(move) ? `the instance ${address}` : address;
+    const first = firsts.get(subject) ?? move;
+    firsts.set(subject, first);
+    if (formatTarget(first[otherEnd]) === formatTarget(move[otherEnd])) continue;
+    const detail = `The block at ${describePlace(first.range)} also describes a move ${end} ${subject}. Keep one of the two.`;
+    diagnostics.push(error("Ambiguous moved blocks", detail, move.range));
   }
-  const { moves, removals, imports } = module;
-  refuseConflicts(
-    moves,
-    ({ from }) => `where ${formatTarget(from)} moves to`,
-    ({ to }) => formatTarget(to),
-  );
-  refuseConflicts(
-    moves,
-    ({ to }) => `what moves to ${formatTarget(to)}`,
-    ({ from }) => formatTarget(from),
-  );
-  refuseConflicts(
-    removals,
-    ({ from }) => `whether to destroy ${formatTarget(from)}`,
-    ({ destroy }) => destroy,
-  );
-  for (const block of imports) checkImportProvider(block, module, diagnostics);
+}
+
+function stepsOf(target: Target): readonly { readonly key: InstanceKey }[] {
+  return target.kind === "module" ? target.module : [...target.address.module, target.address];
+}
+
+/** A key on either end makes both ends mean one instance, even the one without. */
+function movesOneInstance({ from, to }: Move): boolean {
+  return [from, to].some((end) => stepsOf(end).at(-1)?.key !== undefined);
 }
 
 function checkImportProvider({ to, provider }: Import, module: Module, diagnostics: Diagnostic[]): void {
@@ -51,7 +46,7 @@ function checkImportProvider({ to, provider }: Import, module: Module, diagnosti
 export function checkVacated(tree: ModuleTree, diagnostics: Diagnostic[]): void {
   const { moves, removals } = tree.module;
   const vacating = [
-    ...moves.filter(movesAllInstances).map((block) => ({ ...block, verb: "Moved" })),
+    ...moves.filter(vacatesDeclaration).map((block) => ({ ...block, verb: "Moved" })),
     ...removals.map((block) => ({ ...block, verb: "Removed" })),
   ];
   for (const { from, range, verb } of vacating) {
@@ -62,12 +57,9 @@ export function checkVacated(tree: ModuleTree, diagnostics: Diagnostic[]): void 
   }
 }
 
-/** With a key anywhere, whether the old address is still in use depends on `count` and `for_each`. */
-function movesAllInstances({ from, to }: Move): boolean {
-  const last = to.kind === "module" ? to.module.at(-1) : to.address;
-  const steps = from.kind === "module" ? from.module : [...from.address.module, from.address];
-  const staysInModule = steps.length === 1;
-  return staysInModule && last?.key === undefined && steps[0]?.key === undefined;
+/** Otherwise whether the old address is still in use depends on `count` and `for_each`. */
+function vacatesDeclaration(move: Move): boolean {
+  return stepsOf(move.from).length === 1 && !movesOneInstance(move);
 }
 
 function declarationOf(target: Target, tree: ModuleTree): { readonly range: Range } | undefined {
