@@ -4,7 +4,8 @@ import { applyObject } from "../../src/lifecycle/apply.js";
 import { importObject } from "../../src/lifecycle/import.js";
 import { readData, refreshObject } from "../../src/lifecycle/read.js";
 import { upgradeObject } from "../../src/lifecycle/upgrade.js";
-import { defineProvider, locationOf } from "../../src/providers/define/define.js";
+import { defineProvider } from "../../src/providers/define/define.js";
+import type { InProcessLocation } from "../../src/providers/location.js";
 import type { Reply } from "../../src/providers/provider.js";
 import { numberValue } from "../../src/values/value.js";
 import { attempt, converge, objectFor, openPool, plain, plan, typeFrom, UNKNOWN } from "./support.js";
@@ -28,7 +29,7 @@ const THING = {
 };
 const CREATED = { name: "a", size: 1, zone: "z", id: "i", revision: 1 };
 
-const poolFor = (definition: unknown) => openPool({ locate: (source) => locationOf(source, definition) });
+const poolFor = (definition: InProcessLocation) => openPool({ locate: () => definition });
 const thingWith = (changes = {}) =>
   typeFrom(poolFor(defineProvider().resource("thing", { ...THING, ...changes })), "p", "thing");
 const words = ({ diagnostics }: Reply) => diagnostics.map(({ summary, detail }) => `${summary} ${detail}`).join();
@@ -201,9 +202,5 @@ describe("a defined provider", () => {
     [{ delete: undefined }, /needs a delete function/],
   ])("refuses the definition %j", (changes, message) => {
     expect(() => defineProvider().resource("thing", { ...THING, ...changes })).toThrow(message);
-  });
-
-  test("must come from defineProvider", () => {
-    expect(() => locationOf("a/b", { resources: {} })).toThrow(/a\/b is not a result of defineProvider/);
   });
 });

@@ -6,13 +6,14 @@ import { promisify } from "node:util";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { refreshObject } from "../../src/lifecycle/read.js";
+import { stringValue } from "../../src/values/value.js";
 import { describeWith, ROOT, safeEnvironment, tools } from "../support/tools.js";
 import { converge, openPool, plain, temporaryFolder, typeFrom } from "./support.js";
 
 const run = promisify(execFile);
 const PROGRAM = `
   import config from "./examples/files/groundplan.config.js";
-  import { serveProvider } from "./src/providers/define/main.ts";
+  import { serveProvider } from "groundplan";
   const files = config.providers["example/files"]
     .dataSource("files_root", {
       schema: { path: { type: "string", computed: true } },
@@ -23,13 +24,12 @@ const PROGRAM = `
 
 let folder: string;
 
-/** The example's provider as a plugin. On "win32" it has no Unix sockets, and listens on TCP. */
-async function buildPlugin(name: string, prelude = ""): Promise<void> {
+async function buildPlugin(name: string, contents: string, prelude = ""): Promise<void> {
   const outfile = join(folder, name);
   const js = `#!${process.execPath}\nconst require = process.getBuiltinModule("module").createRequire(import.meta.url);${prelude}`;
   await build({
-    stdin: { contents: PROGRAM, resolveDir: ROOT },
-    alias: { groundplan: join(ROOT, "src/providers/define/define.ts") },
+    stdin: { contents, resolveDir: ROOT, loader: "ts" },
+    alias: { groundplan: join(folder, "groundplan.js") },
     banner: { js },
     outfile,
     bundle: true,
@@ -41,8 +41,15 @@ async function buildPlugin(name: string, prelude = ""): Promise<void> {
 
 beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), "served-"));
-  await buildPlugin("terraform-provider-files.mjs");
-  await buildPlugin("tcp.mjs", 'require("os").platform = () => "win32"; require("module").syncBuiltinESMExports();');
+  const entries = ["define", "main"].map((name) => JSON.stringify(join(ROOT, `src/providers/define/${name}.ts`)));
+  writeFileSync(join(folder, "groundplan.js"), entries.map((path) => `export * from ${path};`).join("\n"));
+  await buildPlugin("terraform-provider-files.mjs", PROGRAM);
+  // Told that it runs on Windows, it listens on TCP.
+  await buildPlugin(
+    "tcp.mjs",
+    PROGRAM,
+    'require("os").platform = () => "win32"; require("module").syncBuiltinESMExports();',
+  );
 });
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
@@ -61,6 +68,23 @@ test.each([
 test("run by hand, a plugin says what it is", async () => {
   const running = run(join(folder, "terraform-provider-files.mjs"), { env: safeEnvironment() });
   await expect(running).rejects.toMatchObject({ code: 1, stderr: expect.stringContaining("is a provider plugin") });
+});
+
+test("each module in the manual's page runs", async () => {
+  const page = readFileSync(join(ROOT, "docs/providers-in-typescript.md"), "utf8");
+  const [disk, lab, text] = [...page.matchAll(/^```[jt]s\n(?:#!.*\n)?([^`]*)/gm)].map(([, code]) => code);
+  const serving = (name: string) => `import { serveProvider } from "groundplan"; await serveProvider(${name});`;
+  await buildPlugin("disk.mjs", disk + serving("disk"));
+  await buildPlugin("lab.mjs", lab + serving("lab"));
+  await buildPlugin("text.mjs", text);
+  const directory = temporaryFolder();
+  const pool = openPool({ directory, locate: (name) => ({ kind: "executable", path: join(folder, `${name}.mjs`) }) });
+  await converge(await typeFrom(pool, "disk", "disk_folder"), null, { name: "logs" });
+  expect(existsSync(join(directory, "logs"))).toBe(true);
+  const machine = await converge(await typeFrom(pool, "lab", "lab_machine"), null, {});
+  expect(plain(machine.value)).toMatchObject({ cores: 2 });
+  const { result } = await (await pool.unconfigured("text")).callFunction("shout", [stringValue("a")]);
+  expect(plain(result)).toBe("A");
 });
 
 for (const peer of ["tofu", "terraform"] as const) {

@@ -1,13 +1,8 @@
-import { fail } from "../../diagnostics/diagnostic.js";
-import type { InProcessLocation } from "../location.js";
 import { checkOptions, checkSchema } from "./check.js";
 import type { DataSourcePart, FunctionPart, Parts, ProviderPart, ResourcePart } from "./parts.js";
 import { DefinedProvider } from "./provider.js";
 import { typeOf } from "./shape.js";
 import type { Inputs, ProviderDefinition, ProviderOptions, Schema } from "./types.js";
-
-/** A registered symbol, since a configuration may import another copy of the package than the one that runs it. */
-const PARTS = Symbol.for("groundplan.provider.v1");
 
 /** Starts a provider, to which `resource`, `dataSource` and `function` add. A malformed definition throws a TypeError. */
 export function defineProvider<const S extends Schema = Record<never, never>, Client = Inputs<S>>(
@@ -20,7 +15,9 @@ export function defineProvider<const S extends Schema = Record<never, never>, Cl
 }
 
 function definitionOf<Client>(parts: Parts): ProviderDefinition<Client> {
-  const definition: ProviderDefinition<Client> = {
+  return {
+    kind: "in-process",
+    create: (surroundings) => new DefinedProvider(parts, surroundings),
     resource(type, given) {
       const part = given as unknown as ResourcePart;
       const others = ["schema", "description", "version", "validate", "update", "import", "upgrade"];
@@ -41,19 +38,9 @@ function definitionOf<Client>(parts: Parts): ProviderDefinition<Client> {
       return definitionOf({ ...parts, functions: adding(parts.functions, name, part) });
     },
   };
-  return Object.assign(definition, { [PARTS]: parts });
 }
 
 function adding<T>(map: ReadonlyMap<string, T>, name: string, part: T): ReadonlyMap<string, T> {
   if (map.has(name)) throw new TypeError(`${name} is defined twice`);
   return new Map(map).set(name, part);
-}
-
-/** Where a pool finds a defined provider. Throws when `definition`, which `name` describes, is something else. */
-export function locationOf(name: string, definition: unknown): InProcessLocation {
-  if (typeof definition !== "object" || definition === null || !(PARTS in definition)) {
-    fail("Invalid provider definition", `What was given for ${name} is not a result of defineProvider.`);
-  }
-  const parts = definition[PARTS] as Parts;
-  return { kind: "in-process", create: (surroundings) => new DefinedProvider(parts, surroundings) };
 }

@@ -1,5 +1,4 @@
 import { MAGIC_COOKIE } from "../plugin/methods.js";
-import { locationOf } from "./define.js";
 import type { ProviderDefinition } from "./types.js";
 
 const PARENT_CHECK_MS = 1000;
@@ -9,7 +8,6 @@ const PARENT_CHECK_MS = 1000;
  * over, and ends it when the engine is done.
  */
 export async function serveProvider(definition: ProviderDefinition): Promise<never> {
-  const location = locationOf("serveProvider", definition);
   if (process.env[MAGIC_COOKIE.name] !== MAGIC_COOKIE.value) {
     process.stderr.write("This program is a provider plugin. It is run by Groundplan, OpenTofu or Terraform.\n");
     process.exit(1);
@@ -17,7 +15,7 @@ export async function serveProvider(definition: ProviderDefinition): Promise<nev
   // Ctrl-C reaches the whole process group. The engine decides what it means, and calls StopProvider.
   process.on("SIGINT", () => {});
   const { startServer } = await import("../plugin/server.js");
-  const provider = location.create({ directory: process.cwd(), environment: process.env });
+  const provider = definition.create({ directory: process.cwd(), environment: process.env });
   const server = await startServer(provider, process.env);
   process.once("exit", server.removeSocket);
   process.stdout.write(`${server.handshake}\n`);

@@ -1,4 +1,4 @@
-// The public types of providers written in TypeScript. This file imports nothing, so none of the engine shows through.
+import type { InProcessLocation } from "../location.js";
 
 export type AttributeType =
   | "string"
@@ -166,8 +166,8 @@ export interface ProviderOptions<S extends Schema, Client> {
   close?(client: NoInfer<Client>): Awaitable<unknown>;
 }
 
-/** A provider. Each method returns a new one with one thing more. */
-export interface ProviderDefinition<Client = unknown> {
+/** A provider. Each of these methods returns a new one with one thing more. */
+export interface ProviderDefinition<Client = unknown> extends InProcessLocation {
   resource<const S extends Schema>(type: string, definition: ResourceDefinition<S, Client>): ProviderDefinition<Client>;
   dataSource<const S extends Schema>(
     type: string,
