@@ -5,7 +5,7 @@ import { encodeJson, impliedValue } from "../values/json.js";
 import { type Json, parseJson } from "../values/json-syntax.js";
 import { BOOL, DYNAMIC, NUMBER, objectOf, STRING, type Type } from "../values/type.js";
 import { isWhollyKnown, listValue, mappingValue, stringValue, unknownValue, type Value } from "../values/value.js";
-import { define, type Family, ifUnknown, nullable, pending, text, value } from "./define.js";
+import { define, type Family, ifUnknown, nullable, text, value } from "./define.js";
 import { csvParse } from "./libraries.js";
 import { decodeYaml } from "./yaml-decode.js";
 import { encodeYaml } from "./yaml-encode.js";
@@ -78,7 +78,9 @@ export const DOCUMENT_FUNCTIONS: Family = {
   ),
   jsonencode: define([DOCUMENT], STRING, jsonEncode),
   yamldecode: nullable(define([text("src")], DYNAMIC, decodeYaml)),
-  yamlencode: define([DOCUMENT], STRING, (input) =>
-    isWhollyKnown(input) ? stringValue(encodeYaml(input)) : pending(STRING),
+  yamlencode: nullable(
+    define([DOCUMENT], STRING, (input) =>
+      isWhollyKnown(input) ? stringValue(encodeYaml(input)) : unknownValue(STRING),
+    ),
   ),
 };

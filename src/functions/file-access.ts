@@ -1,8 +1,10 @@
-import { readFileSync, type Stats, statSync } from "node:fs";
+import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Environment } from "../diagnostics/environment.js";
 import { ArgumentError } from "../hcl/scope.js";
 import { MAX_TEXT_LENGTH } from "./limits.js";
+
+const CHUNK_BYTES = 64 * 1024;
 
 /** What relative paths and `~` are taken from. */
 export interface Place {
@@ -41,9 +43,31 @@ export function statFile(place: Place, path: string): Stats | undefined {
   return accessFile(place, path, (absolute) => statSync(absolute, { throwIfNoEntry: false }));
 }
 
-export function readBytes(place: Place, path: string): Buffer {
-  if ((statFile(place, path)?.size ?? 0) > MAX_TEXT_LENGTH) {
-    throw new ArgumentError(`"${path}" is larger than the limit of ${MAX_TEXT_LENGTH / 2 ** 20} MiB`, 0);
+/** Each chunk is valid until the next is asked for. A file that is hashed can be larger than memory. */
+export function* chunksOf(absolute: string): Generator<Buffer> {
+  const descriptor = openSync(absolute, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let size = readSync(descriptor, buffer); size > 0; size = readSync(descriptor, buffer)) {
+      yield buffer.subarray(0, size);
+    }
+  } finally {
+    closeSync(descriptor);
   }
-  return accessFile(place, path, (absolute) => readFileSync(absolute));
+}
+
+/** Counts as it reads, since a device or a pipe has no size to ask for. */
+export function readBytes(place: Place, path: string): Buffer {
+  return accessFile(place, path, (absolute) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for (const chunk of chunksOf(absolute)) {
+      size += chunk.length;
+      if (size > MAX_TEXT_LENGTH) {
+        throw new ArgumentError(`"${path}" is larger than the limit of ${MAX_TEXT_LENGTH / 2 ** 20} MiB`, 0);
+      }
+      chunks.push(Buffer.from(chunk));
+    }
+    return Buffer.concat(chunks);
+  });
 }

@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, openSync, readSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { ArgumentError, type FunctionDefinition } from "../hcl/scope.js";
 import { setValue } from "../values/set.js";
@@ -7,10 +6,16 @@ import { BOOL, STRING, setOf, type Type } from "../values/type.js";
 import { boolValue, stringValue, type Value } from "../values/value.js";
 import { DIGESTS } from "./crypto.js";
 import { define, type Family, text, textFunction } from "./define.js";
-import { accessFile, expandHome, type Place, readBytes, statFile, withoutTrailingSlash } from "./file-access.js";
+import {
+  accessFile,
+  chunksOf,
+  expandHome,
+  type Place,
+  readBytes,
+  statFile,
+  withoutTrailingSlash,
+} from "./file-access.js";
 import { tinyglobby } from "./libraries.js";
-
-const CHUNK_BYTES = 256 * 1024;
 
 function fileFunction(type: Type, inspect: (path: string) => Value): FunctionDefinition {
   return define([text("path")], type, inspect);
@@ -20,18 +25,6 @@ function readText(place: Place, path: string): Value {
   const bytes = readBytes(place, path);
   if (isUtf8(bytes)) return stringValue(bytes.toString());
   throw new ArgumentError(`"${path}" is not UTF-8 text; use filebase64 for its bytes, or filesha256 for a hash`, 0);
-}
-
-/** Each chunk is valid until the next is asked for. Files that are hashed can be larger than memory. */
-function* chunksOf(absolute: string): Generator<Buffer> {
-  const descriptor = openSync(absolute, "r");
-  try {
-    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-    for (let size = readSync(descriptor, buffer); size > 0; size = readSync(descriptor, buffer))
-      yield buffer.subarray(0, size);
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 function exists(place: Place, path: string): Value {
@@ -57,7 +50,8 @@ function libraryPattern(pattern: string): string {
     return "()!|+@".includes(token) ? `\\${token}` : token.replace(/^\[!/, "[^");
   });
   if (depth > 0) throw new ArgumentError("the pattern has a { that is not closed", 1);
-  return translated;
+  // Braces around a single choice would be taken literally.
+  return translated.replace(/(?<!\\)\{([^{},\\]*)\}/g, "$1");
 }
 
 function fileSet(place: Place, folder: string, pattern: string): Value {

@@ -99,7 +99,14 @@ function lookup(source: Value, key: string, defaults: readonly Value[]): Value {
 }
 
 function sharedType(sources: readonly Value[]): Type | undefined {
-  for (const [at, source] of sources.entries()) requireMapping(source, at);
+  let lenient = false;
+  for (const [at, source] of sources.entries()) {
+    // After an untyped argument such as null, Terraform lets anything pass that holds nothing, and modules rely on it.
+    lenient ||= source.type.kind === "dynamic";
+    const empty =
+      source.kind === "null" || source.kind === "unknown" || (isSequence(source) && source.items.length === 0);
+    if (!lenient || !empty) requireMapping(source, at);
+  }
   const type = sources[0]?.type;
   return type && sources.every((source) => typesEqual(source.type, type)) ? type : undefined;
 }

@@ -1,5 +1,6 @@
 import { ArgumentError, type FunctionDefinition } from "../hcl/scope.js";
-import { convert } from "../values/convert.js";
+import { convert, tryConvert } from "../values/convert.js";
+import { typesEqual } from "../values/equality.js";
 import { lengthRange, refinedUnknown } from "../values/refine.js";
 import { fingerprint, setOfType } from "../values/set.js";
 import { DYNAMIC, listOf, memberTypes, setOf, type Type, tupleOf } from "../values/type.js";
@@ -17,18 +18,21 @@ import { checkElementCount } from "./limits.js";
 import { hasKnownLength, marksOf, notASequence } from "./lists.js";
 
 const ANY_SET = setOf(DYNAMIC);
+const MIXED_SETS = "the sets must have one element type in common";
 
 function sharedSetType(sets: readonly Value[]): Type {
   const telling = sets.filter(
     (set) => set.kind !== "set" || set.items.length > 0 || memberTypes(set.type)[0]?.kind !== "dynamic",
   );
   const element = telling.length === 0 ? DYNAMIC : unify(telling.flatMap(({ type }) => memberTypes(type)));
-  if (element === undefined) throw new ArgumentError("the sets must have one element type in common");
+  if (element === undefined) throw new ArgumentError(MIXED_SETS);
   return setOf(element);
 }
 
 function itemsAs(type: Type, set: Value): readonly Value[] {
-  return (convert(set, type) as SequenceValue).items;
+  const converted = convert(set, type) as SequenceValue;
+  if (converted.items.length > 0 && !typesEqual(converted.type, type)) throw new ArgumentError(MIXED_SETS);
+  return converted.items;
 }
 
 function union(first: Value, others: readonly Value[]): Value {
@@ -55,12 +59,12 @@ function overSets(combine: (first: Value, others: readonly Value[]) => Value): F
   return defineVariadic([value("first_set", ANY_SET)], value("other_sets", ANY_SET), SHARED_TYPE, combine);
 }
 
-function factorType(factor: Value, index: number): Type {
-  if (!["list", "set", "tuple"].includes(factor.type.kind)) throw notASequence(factor, index);
-  const members = memberTypes(factor.type);
-  const type = members.length === 0 ? DYNAMIC : unify(members);
-  if (type === undefined) throw new ArgumentError("all elements must have the same type", index);
-  return type;
+function asCollection(factor: Value, index: number): Value {
+  if (factor.type.kind === "list" || factor.type.kind === "set") return factor;
+  if (factor.type.kind !== "tuple") throw notASequence(factor, index);
+  const converted = tryConvert(factor, listOf(DYNAMIC));
+  if (converted === undefined) throw new ArgumentError("all elements must have the same type", index);
+  return converted;
 }
 
 /** Terraform stops tracking the length of an unknown product past these sizes. */
@@ -74,15 +78,14 @@ function productRefinements(factors: readonly Value[]): Refinements {
   return { notNull: true, minLength: factors.every((factor) => lengthRange(factor).min > 0) ? 1 : 0, maxLength };
 }
 
-function product(factors: readonly Value[]): Value {
-  if (factors.length < 2) throw new ArgumentError("at least two arguments are required");
-  if (factors.some(({ type }) => type.kind === "dynamic")) return pending(DYNAMIC);
-  const row = tupleOf(factors.map(factorType));
+function product(given: readonly Value[]): Value {
+  if (given.length < 2) throw new ArgumentError("at least two arguments are required");
+  if (given.some(({ type }) => type.kind === "dynamic")) return pending(DYNAMIC);
+  const factors = given.map(asCollection);
+  const row = tupleOf(factors.flatMap((factor) => memberTypes(factor.type)));
   const type = factors.some((factor) => factor.type.kind === "set") ? setOf(row) : listOf(row);
-  if (!factors.every(hasKnownLength)) return refinedUnknown(type, productRefinements(factors));
-  const columns = row.elements.map((element, at) =>
-    (factors[at] as SequenceValue).items.map((item) => convert(item, element)),
-  );
+  if (!given.every(hasKnownLength)) return refinedUnknown(type, productRefinements(factors));
+  const columns = factors.map((factor) => (factor as SequenceValue).items);
   const count = columns.reduce((total, column) => total * column.length, 1);
   checkElementCount(count * columns.length);
   const rows = Array.from({ length: count }, (_, at) => sequenceValue("tuple", row, combinationAt(columns, count, at)));

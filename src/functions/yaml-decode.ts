@@ -7,28 +7,11 @@ import { isMapping, nullValue, objectValue, tupleValue, type Value } from "../va
 import { yaml } from "./libraries.js";
 import { checkElementCount } from "./limits.js";
 import { CORE_TAG, scalarValue } from "./yaml-scalars.js";
+import { invalidAt, parseYaml } from "./yaml-syntax.js";
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that YAML forbids
-const CONTROL_CHARACTER = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]/;
-
-export function decodeYaml(given: string): Value {
-  const source = given.replace(/\r\n?/g, "\n");
-  const control = source.search(CONTROL_CHARACTER);
-  if (control >= 0) throw invalidAt(source, control, "control characters are not allowed");
-  // The failsafe schema leaves every scalar as text, for `scalarValue` to read.
-  const options = { schema: "failsafe", uniqueKeys: false, resolveKnownTags: false, prettyErrors: false } as const;
-  const [document, second] = yaml().parseAllDocuments(source, options);
-  const problem = document?.errors.find(
-    ({ code, message }) => code !== "MISSING_CHAR" || !message.startsWith("Comments"),
-  );
-  if (problem) throw invalidAt(source, problem.pos[0], problem.message);
-  if (document === undefined) throw new ArgumentError("the text holds no YAML document", 0);
-  if (second) throw invalidAt(source, second.range[0], "a second document starts here, but only one is allowed");
-  return new YamlReader(source).read(document.contents, 0);
-}
-
-function invalidAt(source: string, offset: number, reason: string): ArgumentError {
-  return new ArgumentError(`line ${source.slice(0, offset).split("\n").length} of the YAML text: ${reason}`, 0);
+export function decodeYaml(text: string): Value {
+  const { source, root } = parseYaml(text);
+  return new YamlReader(source).read(root, 0);
 }
 
 class YamlReader {

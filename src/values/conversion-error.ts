@@ -6,7 +6,11 @@ export class ConversionError extends Error {
   readonly path: Path;
 
   constructor(message: string, path: Path = []) {
+    // `try` and `can` expect these by the thousand, and nobody reads their stacks.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
     this.path = path;
   }
 }

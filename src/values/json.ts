@@ -12,7 +12,7 @@ import { beneath, ConversionError } from "./conversion-error.js";
 import { convert } from "./convert.js";
 import { describeType } from "./describe.js";
 import { type Json, JsonNumber, parseJson } from "./json-syntax.js";
-import { formatNumber, isInfinite, parseNumber } from "./number.js";
+import { formatStoredNumber, isInfinite, parseNumber } from "./number.js";
 import { attributeStep, indexStep } from "./path.js";
 import { normalizeText } from "./text.js";
 import { type CollectionType, DYNAMIC, type ObjectType, type TupleType, type Type } from "./type.js";
@@ -58,7 +58,7 @@ export function encodeJson(given: Value, type: Type): string {
       return String(value.value);
     case "number":
       if (isInfinite(value.value)) throw new ConversionError("infinity cannot be written as JSON");
-      return formatNumber(value.value);
+      return formatStoredNumber(value.value);
     case "list":
     case "set":
     case "tuple":

@@ -1,6 +1,9 @@
 import { ConversionError } from "./conversion-error.js";
 import { fromBigInt, fromFloat, type Num } from "./number.js";
 
+/** Up to this length, reading ASCII by hand beats a call into the runtime. */
+const SHORT_TEXT = 12;
+
 /** Takes MessagePack items off a buffer. Each method throws `ConversionError` if another kind of item is next. */
 export class MsgpackReader {
   private readonly buffer: Buffer;
@@ -96,7 +99,18 @@ export class MsgpackReader {
     else if (code >= 0xd9 && code <= 0xdb) length = this.unsigned(1 << (code - 0xd9));
     else if (code >= 0xc4 && code <= 0xc6) length = this.unsigned(1 << (code - 0xc4));
     else throw new ConversionError("a string is required");
-    return this.buffer.toString("utf8", this.take(length), this.at);
+    const start = this.take(length);
+    return (length <= SHORT_TEXT && this.ascii(start)) || this.buffer.toString("utf8", start, this.at);
+  }
+
+  private ascii(start: number): string | undefined {
+    let text = "";
+    for (let at = start; at < this.at; at++) {
+      const code = this.buffer[at] as number;
+      if (code >= 0x80) return undefined;
+      text += String.fromCharCode(code);
+    }
+    return text;
   }
 
   array(): number {

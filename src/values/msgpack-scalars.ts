@@ -3,7 +3,7 @@ import { bitLength, DOUBLE_PRECISION } from "./big-float.js";
 import { ConversionError } from "./conversion-error.js";
 import { MsgpackReader } from "./msgpack-reader.js";
 import { MsgpackWriter } from "./msgpack-writer.js";
-import { formatNumber, isInfinite, isInteger, type Num, parseNumber, toBigInt, toFloat } from "./number.js";
+import { fitsInt64, formatNumber, isInfinite, type Num, parseNumber, toBigInt, toFloat } from "./number.js";
 import { refinedUnknown } from "./refine.js";
 import { type Type, withoutOptional } from "./type.js";
 import { type Refinements, type UnknownValue, unknownValue, type Value } from "./value.js";
@@ -18,7 +18,7 @@ const SMALLEST_DOUBLE_EXPONENT = -1074;
 
 export function writeNumber(writer: MsgpackWriter, n: Num): void {
   if (typeof n === "number") writer.integer(n);
-  else if (isInteger(n) && BigInt.asIntN(64, toBigInt(n)) === toBigInt(n)) writer.integer(toBigInt(n));
+  else if (fitsInt64(n)) writer.integer(toBigInt(n));
   else if (isInfinite(n)) writer.float(toFloat(n));
   else if (n.exponent < 0 && n.exponent >= SMALLEST_DOUBLE_EXPONENT && bitLength(n.mantissa) <= DOUBLE_PRECISION) {
     writer.float(toFloat(n));
@@ -44,6 +44,14 @@ function encodeRefinements(refinements: Refinements): Uint8Array | undefined {
   );
   if (names.length === 0) return undefined;
   const writer = new MsgpackWriter();
+  return writer.collect(() => writeRefinements(writer, refinements, names));
+}
+
+function writeRefinements(
+  writer: MsgpackWriter,
+  refinements: Refinements,
+  names: readonly (keyof Refinements)[],
+): void {
   writer.map(names.length);
   for (const name of names) {
     const fact = refinements[name];
@@ -56,7 +64,6 @@ function encodeRefinements(refinements: Refinements): Uint8Array | undefined {
       writer.bool(fact.inclusive);
     } else writer.bool(false);
   }
-  return writer.finish();
 }
 
 /** Every extension stands for an unknown, whatever its code. */

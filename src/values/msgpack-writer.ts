@@ -4,12 +4,16 @@ const SHORT_TEXT = 31;
 
 /** Appends MessagePack items to a growing buffer. */
 export class MsgpackWriter {
-  // Cut from Node's shared pool, which makes a writer cheap to create.
   private buffer = Buffer.allocUnsafe(INITIAL_SIZE);
   private at = 0;
 
-  finish(): Uint8Array {
-    return this.buffer.subarray(0, this.at);
+  /** Gives a copy of what `fill` writes. A writer can be used again, which saves allocating its buffer. */
+  collect(fill: () => void): Uint8Array {
+    this.at = 0;
+    fill();
+    const bytes = Buffer.allocUnsafe(this.at);
+    this.buffer.copy(bytes, 0, 0, this.at);
+    return bytes;
   }
 
   private reserve(size: number): Buffer {

@@ -21,11 +21,12 @@ import type { CollectionType, ObjectType, TupleType, Type } from "./type.js";
 import { typeFromJson, typeToJsonText } from "./type-json.js";
 import { boolValue, isMapping, isSequence, numberValue, stringValue, type Value } from "./value.js";
 
+/** Encoding is synchronous and leaves nothing in it that a later call reads. */
+const sharedWriter = new MsgpackWriter();
+
 /** Ignores marks. Throws `ConversionError`. */
 export function encodeMsgpack(value: Value, type: Type): Uint8Array {
-  const writer = new MsgpackWriter();
-  write(writer, value, type);
-  return writer.finish();
+  return sharedWriter.collect(() => write(sharedWriter, value, type));
 }
 
 function write(writer: MsgpackWriter, given: Value, wanted: Type): void {

@@ -72,6 +72,15 @@ export function formatNumber(n: Num): string {
   return text;
 }
 
+/** Like `formatNumber`, but with every digit of a 64-bit integer that came from a double, as a provider receives it. */
+export function formatStoredNumber(n: Num): string {
+  return typeof n !== "number" && fitsInt64(n) ? String(toBigInt(n)) : formatNumber(n);
+}
+
+export function fitsInt64(n: Num): boolean {
+  return isInteger(n) && BigInt.asIntN(64, toBigInt(n)) === toBigInt(n);
+}
+
 export function fromFloat(x: number): Num {
   if (Number.isSafeInteger(x)) return x + 0;
   if (Number.isNaN(x)) throw new ArithmeticError("the result is not a number");

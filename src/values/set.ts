@@ -1,5 +1,5 @@
 import { exactDigits, general, roundDigits } from "./big-float.js";
-import { compareNumbers, formatNumber, isInfinite, type Num, toBigFloat } from "./number.js";
+import { compareNumbers, formatNumber, formatStoredNumber, isInfinite, type Num, toBigFloat } from "./number.js";
 import { compareText, quoteText } from "./text.js";
 import { isPrimitiveType, setOf, type Type } from "./type.js";
 import {
@@ -72,7 +72,7 @@ function orderStructures(items: readonly Value[]): Value[] {
 
 /** A text that two wholly known values of one type share exactly when they are equal. */
 export function fingerprint(value: Value): string {
-  return sketch(value, formatNumber);
+  return sketch(value, formatStoredNumber);
 }
 
 function sketch(value: Value, writeNumber: (n: Num) => string): string {
