@@ -5,7 +5,6 @@ import type { Body, Expression } from "../hcl/ast.js";
 import { evaluate } from "../hcl/evaluate.js";
 import { childScope, type Scope } from "../hcl/scope.js";
 import type { BlockSchema } from "../providers/schema.js";
-import { emptyObject } from "../providers/schema-values.js";
 import { ConversionError, convert, tryConvert } from "../values/convert.js";
 import { describeType } from "../values/describe.js";
 import { formatPath } from "../values/path.js";
@@ -17,7 +16,6 @@ import {
   type Marks,
   mappingValue,
   mapValue,
-  nullValue,
   numberValue,
   objectValue,
   sequenceValue,
@@ -68,7 +66,8 @@ function decodeObject(body: Body, schema: BlockSchema, decoding: Decoding): Valu
       const { elements, unknownMarks } = expand(group, decoding);
       if (unknownMarks !== undefined) return withMarks(unknownValue(type), unknownMarks);
       checkCount(name, group, elements, openingOf(body));
-      return gather(group, type, elements);
+      // An attribute written as dynamic blocks that come to none is unset, which differs from an empty list.
+      return elements.length === 0 ? undefined : gather(group, type, elements);
     });
     if (value) entries.set(name, value);
   }
@@ -155,14 +154,13 @@ function checkCount(name: string, { schema }: BlockGroup, elements: readonly Ele
 }
 
 /** Blocks whose attributes may differ in type form a tuple or an object, where others form a list or a map. */
-function gather({ schema }: BlockGroup, type: Type, elements: readonly Element[]): Value {
+function gather({ schema }: BlockGroup, type: Type, elements: readonly Element[]): Value | undefined {
   const values = elements.map(({ value }) => value);
   const element = schema.block.type;
   switch (schema.nesting) {
     case "single":
-      return values[0] ?? nullValue(type);
     case "group":
-      return values[0] ?? emptyObject(schema.block);
+      return values[0];
     case "list":
       return hasDynamic(element) ? tupleValue(values) : sequenceValue("list", type, values);
     case "set":

@@ -85,7 +85,7 @@ test.each([
   ["a single block", "only { port = 1 }", { only: ports(1)[0] }],
   ["a labelled block", 'site "a" { port = 1 }', { site: { a: ports(1)[0] } }],
   ["an attribute written as blocks", "ingress { from = 1 }", { ingress: [{ from: 1, to: null }] }],
-  ["an attribute written as no dynamic blocks", dynamic("ingress", "[]", ""), { ingress: [] }],
+  ["an attribute written as no dynamic blocks, which is unset", dynamic("ingress", "[]", ""), {}],
   ["that attribute in JSON", '{"ingress": []}', { ingress: [] }],
   ["blocks in JSON", '{"step": [{"port": 2}, {"port": "${1}"}]}', { step: ports(2, 1) }],
   [
