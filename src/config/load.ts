@@ -43,7 +43,7 @@ export interface LoadOptions extends StaticContext {
 const DEEPEST_NESTING = 64;
 const MOST_MODULE_CALLS = 50_000;
 
-export function isLocalSource(source: string): boolean {
+function isLocalSource(source: string): boolean {
   return /^\.\.?[/\\]/.test(source);
 }
 

@@ -132,7 +132,7 @@ describeWith(["sshd"], "against sshd", () => {
     expect(await run(HELLO, { ...through, port: await freePort() })).toMatchObject(failure("bastion cannot reach"));
   });
 
-  test("an agent logs in, offers the preferred key first, and is forwarded only on request", async () => {
+  test("an agent logs in, offers the preferred key first, and need not be forwarded", async () => {
     const folder = scratchFolder();
     const environment = { SSH_AUTH_SOCK: join(folder, "agent") };
     const agent = spawn(tools.sshAgent, ["-D", "-a", environment.SSH_AUTH_SOCK]);
@@ -141,11 +141,10 @@ describeWith(["sshd"], "against sshd", () => {
     for (const name of ["stranger", "host", "user"]) {
       execFileSync(tools.sshAdd, ["-q", "-"], { env: environment, input: sshd.read(name) });
     }
-    const probe = [inline('test -n "$SSH_AUTH_SOCK" && ssh-add -l | grep -c . || echo none')];
     const withAgent = (settings) =>
-      run(probe, { private_key: null, agent_identity: "user", ...settings }, { environment });
-    expect(await withAgent({})).toMatchObject({ output: ["none"], errors: [] });
-    expect(await withAgent({ agent: true })).toMatchObject({ output: ["3"], errors: [] });
+      run(HELLO, { private_key: null, agent_identity: "user", ...settings }, { environment });
+    expect(await withAgent({})).toMatchObject(GREETED);
+    expect(await withAgent({ agent: true })).toMatchObject(GREETED);
     expect(await withAgent({ agent: false })).toMatchObject(failure("No connection"));
     expect(await withAgent({ agent_identity: null })).toMatchObject(failure("No connection"));
   });
@@ -208,18 +207,39 @@ describeWith(["sshd"], "against sshd", () => {
   });
 });
 
-// An sshd that is not root cannot check passwords, so this server stands in. It runs no commands.
-test.each(["password", "keyboard-interactive"])("logs in with a password by the %s method", async (method) => {
+/** Stands in for what the sshd above cannot do: check passwords and forward agents. It runs no commands. */
+function standIn(onClient) {
   const hostKey = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "sec1", format: "pem" });
-  const server = new ssh2.Server({ hostKeys: [hostKey] }, (client) => {
-    client
-      .on("error", () => {})
-      .on("authentication", (login) => {
-        const judge = (password) => (password === "hunter2" ? login.accept() : login.reject());
-        if (login.method !== method) login.reject();
-        else if (method === "password") judge(login.password);
-        else login.prompt("Password:", ([answer]) => judge(answer));
-      });
+  return new ssh2.Server({ hostKeys: [hostKey] }, (client) => onClient(client.on("error", () => {})));
+}
+
+test.each([
+  [null, false],
+  [true, true],
+])("with agent = %s, forwarding is asked for: %s", async (agent, expected) => {
+  let asked = false;
+  const server = standIn((client) => {
+    client.on("authentication", (login) => login.accept());
+    client.on("session", (accept) =>
+      accept().on("auth-agent", (allow) => {
+        asked = true;
+        allow();
+      }),
+    );
+  });
+  const connection = { host: "127.0.0.1", port: await listen(server), agent };
+  await provision(HELLO, { connection, environment: { SSH_AUTH_SOCK: join(scratchFolder(), "unused") } });
+  expect(asked).toBe(expected);
+});
+
+test.each(["password", "keyboard-interactive"])("logs in with a password by the %s method", async (method) => {
+  const server = standIn((client) => {
+    client.on("authentication", (login) => {
+      const judge = (password) => (password === "hunter2" ? login.accept() : login.reject());
+      if (login.method !== method) login.reject();
+      else if (method === "password") judge(login.password);
+      else login.prompt("Password:", ([answer]) => judge(answer));
+    });
   });
   const connection = { host: "127.0.0.1", port: await listen(server), timeout: "1ms" };
   const result = await provision(HELLO, { connection: { ...connection, password: "${self.sensitive}" } });
@@ -263,5 +283,5 @@ test.each([
   ["/it's", false, "'/it'\\''s'"],
   ["C:/a b", true, '"C:/a b"'],
 ])("quotes the path %s", (path, windows, expected) => {
-  expect(new RemoteShell(undefined, windows).quotePath(path)).toBe(expected);
+  expect(new RemoteShell(undefined, { windows }).quotePath(path)).toBe(expected);
 });

@@ -40,6 +40,8 @@ export async function startSshd() {
     "PidFile none",
     "StrictModes no",
     "PermitUserRC no",
+    // Forwarding would make a socket in the account's real home folder.
+    "AllowAgentForwarding no",
     "PerSourcePenalties no",
     "PasswordAuthentication no",
     "MaxAuthTries 2",

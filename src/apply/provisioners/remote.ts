@@ -20,7 +20,7 @@ import {
 const SCRIPT_MODE = "0700";
 
 function withShell(connection: Connection, task: Task, work: (shell: RemoteShell) => Promise<void>): Promise<void> {
-  return withSsh(connection, task, (client) => work(new RemoteShell(client, connection.windows)));
+  return withSsh(connection, task, (client) => work(new RemoteShell(client, connection)));
 }
 
 export async function remoteExec(task: Task, settings: Value): Promise<void> {

@@ -40,25 +40,23 @@ function disconnect(clients: Set<Client>): void {
 /** Refused logins are tried again too: a new host often starts sshd before its keys are in place. */
 async function connectPatiently(connection: Connection, task: Task, clients: Set<Client>): Promise<Client> {
   const { target, bastion, timeoutMs } = connection;
-  const agentForward = connection.agent?.forward ?? false;
   const agent = connection.agent && (await openAgent(connection.agent, task.directory));
   const deadline = Date.now() + timeoutMs;
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
-    if (task.signal.aborted) throw new ProvisionerError("Stopped while connecting.");
     task.print(`Connecting to ${target.label}${bastion ? ` through ${bastion.label}` : ""} over SSH...`);
+    if (task.signal.aborted) throw new ProvisionerError("Stopped while connecting.");
     const patience = Math.max(Math.min(deadline - Date.now(), HANDSHAKE_MS), LEAST_PATIENCE_MS);
     try {
       const hop = bastion && (await logIn(bastion, agent, { readyTimeout: patience }, clients));
       const sock = hop && (await tunnel(hop, target, patience));
-      const client = await logIn(target, agent, { readyTimeout: patience, agentForward, sock }, clients);
+      const client = await logIn(target, agent, { readyTimeout: patience, sock }, clients);
       task.print("Connected!");
       return client;
     } catch (thrown) {
       disconnect(clients);
       if (!(thrown instanceof NotReachable)) throw thrown;
       const remaining = deadline - Date.now();
-      if (remaining <= 0)
-        throw new ProvisionerError(`No connection within the timeout. Last error: ${thrown.message}.`);
+      if (remaining <= 0) throw new ProvisionerError(`No connection in time. Last error: ${thrown.message}.`);
       await sleep(Math.min(pause, remaining), undefined, { signal: task.signal }).catch(() => undefined);
     }
   }
