@@ -56,8 +56,8 @@ export class StepGraph {
   constructor(input: StepInput) {
     this.input = input;
     this.linkDeclarations();
-    input.changes.forEach((change, index) => this.addBuild(change, index));
-    input.changes.forEach((change, index) => this.addDelete(change, index));
+    for (const [index, change] of input.changes.entries()) this.addBuild(change, index);
+    for (const [index, change] of input.changes.entries()) this.addDelete(change, index);
     this.linkDeletes();
     this.linkChecks();
   }
