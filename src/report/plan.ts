@@ -110,10 +110,11 @@ function outputSection(outputs: readonly OutputChange[], style: Style): string {
 
 function diffOutput(output: OutputChange): Diff {
   const before = output.action === "create" ? undefined : output.before;
-  const after = output.action === "delete" ? undefined : output.after;
+  const action = before && output.after.kind === "null" ? "delete" : output.action;
+  const after = action === "delete" ? undefined : output.after;
   const diff = isSensitiveOutput(output) ? diffSensitive(before, after, []) : diffValues(before, after, []);
   // A change of type alone, such as from a tuple to a list, looks the same on both sides.
-  return { ...diff, action: output.action };
+  return { ...diff, action };
 }
 
 function deferralSection({ deferred }: Plan, { style, addressPrefix = "" }: PlanOptions): string {

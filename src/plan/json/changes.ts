@@ -23,7 +23,7 @@ export function resourceChangeData(change: ResourceChange, schemas: SchemaLookup
       actions: actionsOf(change.action),
       before: valueData(before),
       after: valueData(after),
-      after_unknown: unknownFlags(after) || {},
+      after_unknown: isWhollyKnown(after) ? {} : unknownFlags(after),
       before_sensitive: sensitiveFlags(withSchemaMarks(before, schema)),
       after_sensitive: sensitiveFlags(withSchemaMarks(after, schema)),
       replace_paths: unlessEmpty(change.replacePaths.map(pathData)),

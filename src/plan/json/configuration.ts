@@ -2,7 +2,7 @@ import { formatKey, formatResourceName } from "../../config/addresses.js";
 import type { ModuleCall, ModuleTree, Output, Reference, Resource, Variable } from "../../config/model.js";
 import { textOf } from "../../diagnostics/source.js";
 import { provisionerSchema } from "../../evaluate/provisioner-schemas.js";
-import { compareText, sortedByKey } from "../../values/text.js";
+import { sortedByKey } from "../../values/text.js";
 import type {
   ConfigurationDocument,
   ModuleCallDocument,
@@ -23,8 +23,6 @@ interface Context {
   readonly providers: ProviderConfigs;
 }
 
-const MODE_ORDER = ["managed", "data", "ephemeral"];
-
 export function configurationData(tree: ModuleTree, schemas: SchemaLookup): Draft<ConfigurationDocument> {
   const providers = new ProviderConfigs(tree, schemas);
   return {
@@ -35,11 +33,8 @@ export function configurationData(tree: ModuleTree, schemas: SchemaLookup): Draf
 
 function moduleData(tree: ModuleTree, context: Context): Draft<ModuleConfigDocument> {
   const { outputs, resources, calls, variables } = tree.module;
-  const sorted = [...resources.values()].sort(
-    (a, b) =>
-      MODE_ORDER.indexOf(a.mode) - MODE_ORDER.indexOf(b.mode) ||
-      compareText(formatResourceName(a), formatResourceName(b)),
-  );
+  const byName = [...sortedByKey(resources).values()];
+  const sorted = ["managed", "data"].flatMap((mode) => byName.filter((resource) => resource.mode === mode));
   return {
     outputs: unlessEmpty(mapEntries(sortedByKey(outputs), outputData)),
     resources: unlessEmpty(sorted.map((resource) => resourceData(resource, tree, context))),

@@ -110,11 +110,12 @@ function memberLines(
   const toNull = removalsToNull ? ` ${paint(layout.style, "gray", "-> null")}` : "";
   let [text, unchanged] = ["", 0];
   for (const [index, { name, diff }] of members.entries()) {
-    if (!isChanged(diff) && !layout.showUnchanged && (quoted || !IDENTIFYING.has(name))) {
+    const showUnchanged = layout.showUnchanged || (!quoted && IDENTIFYING.has(name));
+    if (!isChanged(diff) && !showUnchanged) {
       unchanged++;
       continue;
     }
-    const value = printDiff(diff, layoutFor(diff, layout), diff.action === "delete" ? toNull : "");
+    const value = printDiff(diff, { ...layout, showUnchanged }, diff.action === "delete" ? toNull : "");
     text += markingNote(diff, layout) + line(diff.action, `${keys[index]?.padEnd(width)} = ${value}`, layout);
   }
   return text + hidden(unchanged, quoted ? "element" : "attribute", layout);

@@ -1,5 +1,4 @@
 import {
-  BUILT_IN_PROVIDER,
   formatInstance,
   type InstanceAddress,
   type InstanceKey,
@@ -13,7 +12,6 @@ import type { JsonReader } from "./json-reader.js";
 import { readPaths } from "./paths.js";
 
 const NONE: readonly never[] = [];
-const LEGACY_PROVIDER = /^((?:module\.[^.]+\.)*)provider\.([^.]+)(\.[^.]+)?$/;
 
 /** What an instance says of itself, before its resource supplies the rest. */
 class InstanceFields {
@@ -69,21 +67,10 @@ export class ResourceReader {
   }
 
   private provider(text: string): ProviderConfigAddress {
-    const provider = this.providers.get(text) ?? parseLegacyProvider(text) ?? parseProviderConfig(text);
+    const provider = this.providers.get(text) ?? parseProviderConfig(text);
     this.providers.set(text, provider);
     return provider;
   }
-}
-
-/** Terraform 0.12 wrote `provider.aws.east`. The peers give such a provider the namespace `-`. */
-function parseLegacyProvider(text: string): ProviderConfigAddress | undefined {
-  const [, modules, type, alias] = LEGACY_PROVIDER.exec(text) ?? [];
-  if (modules === undefined) return undefined;
-  return {
-    module: modules.split(".").filter((_, index) => index % 2 === 1),
-    source: type === "terraform" ? BUILT_IN_PROVIDER : `registry.terraform.io/-/${type}`,
-    alias: alias?.slice(1),
-  };
 }
 
 function toObject(address: InstanceAddress, provider: ProviderConfigAddress, fields: InstanceFields): StoredObject {

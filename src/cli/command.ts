@@ -1,0 +1,49 @@
+import type { WriteStream } from "node:tty";
+import type { Environment } from "../diagnostics/environment.js";
+import type { ProjectOptions } from "../project/options.js";
+import type { Project } from "../project/project.js";
+import type { Arguments, Flags } from "./flags.js";
+import type { Output } from "./output.js";
+import type { Prompter } from "./prompt.js";
+import type { View } from "./view.js";
+
+/** The process, as commands see it. */
+export interface Shell {
+  /** The name that it was started by. */
+  readonly program: "groundplan" | "terraform";
+  readonly environment: Environment;
+  /** The working folder, after `-chdir`. */
+  readonly directory: string;
+  readonly originalDirectory: string;
+  readonly output: Output;
+  readonly prompter: Prompter;
+  /** Standard output, if it is a terminal. */
+  readonly screen: WriteStream | undefined;
+  readonly signal: AbortSignal;
+}
+
+export interface Call<F extends Flags> extends Arguments<F> {
+  readonly shell: Shell;
+  readonly view: View;
+  /** The working folder, set up by the shared flags. It is closed when the command ends. */
+  openProject(overrides?: ProjectOptions): Promise<Project>;
+}
+
+export interface Command<F extends Flags = Flags> {
+  /** As the usage line has them, such as `ADDRESS [ID]` or `[PATH...]`. Their number is checked against this. */
+  readonly operands?: string;
+  readonly description: string;
+  readonly flags: F;
+  /**
+   * Set for a command that tells of its work: warnings then go to standard output, and `-json` makes it an event
+   * stream. Any other prints data, which warnings stay out of.
+   */
+  readonly narrates?: boolean;
+  /** Resolves to the exit status, and throws for errors. */
+  run(call: Call<F>): Promise<number>;
+}
+
+/** Only infers the types of the flags. */
+export function defineCommand<F extends Flags>(command: Command<F>): Command<F> {
+  return command;
+}

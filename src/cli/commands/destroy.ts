@@ -1,0 +1,10 @@
+import { APPLYING_FLAGS, planAndApply } from "../applying.js";
+import { defineCommand } from "../command.js";
+import { unlisted } from "../flags.js";
+
+export const command = defineCommand({
+  description: 'Deletes every object in the state, after asking for approval. The same as "apply -destroy".',
+  narrates: true,
+  flags: unlisted(APPLYING_FLAGS, ["destroy", "refresh-only", "replace", "resume"]),
+  run: (call) => planAndApply(call, "destroy"),
+});

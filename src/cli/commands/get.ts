@@ -1,0 +1,17 @@
+import { defineCommand } from "../command.js";
+import { toggle } from "../flags.js";
+import { VARIABLE_FLAGS } from "../shared-flags.js";
+
+export const command = defineCommand({
+  description: "Downloads the modules that the configuration calls. init does this too.",
+  narrates: true,
+  flags: {
+    update: toggle("Download the newest allowed version of each module, even if one is installed."),
+    json: toggle("Print one JSON event a line."),
+    ...VARIABLE_FLAGS,
+  },
+  async run({ flags, openProject }) {
+    await (await openProject({ providers: {} })).getModules({ upgrade: flags.update });
+    return 0;
+  },
+});

@@ -1,0 +1,55 @@
+import { hasChanges } from "../../plan/model.js";
+import { checkGeneratedConfigPath, writeGeneratedConfig } from "../../project/generated-config.js";
+import { PlanError, type ProjectPlan } from "../../project/planning.js";
+import type { Project } from "../../project/project.js";
+import { type Call, defineCommand } from "../command.js";
+import { single, toggle } from "../flags.js";
+import { PLANNING_FLAGS, planOptions, showPlan } from "../planning.js";
+import { STATE_READ_FLAGS } from "../shared-flags.js";
+
+const FLAGS = {
+  out: single("FILE", "Save the plan, for apply or show."),
+  "detailed-exitcode": toggle("Exit with 2 when there are changes, and 0 only when there are none."),
+  "generate-config-out": single("FILE", "Write resource blocks for the imports that have none into this new file."),
+  ...PLANNING_FLAGS,
+  ...STATE_READ_FLAGS,
+};
+
+export const command = defineCommand({
+  description: "Reads the real objects, compares them with the configuration, and shows what apply would change.",
+  narrates: true,
+  flags: FLAGS,
+  async run(call) {
+    const { flags, view, shell } = call;
+    const generated = flags["generate-config-out"];
+    if (generated !== undefined) checkGeneratedConfigPath(shell.directory, generated);
+    const options = { ...(await planOptions(call)), generateConfig: generated !== undefined };
+    const project = await call.openProject();
+    const planned = await project.plan(options).catch(async (thrown: unknown) => {
+      if (thrown instanceof PlanError) await deliver(call, project, thrown.partial);
+      throw thrown;
+    });
+    await deliver(call, project, planned);
+
+    const isPending = hasChanges(planned.plan) || planned.plan.deferred.length > 0;
+    if (isPending && flags.out !== undefined) {
+      view.line(`\nSaved the plan to: ${flags.out}`);
+      view.advise(`To make exactly these changes, run:\n    ${shell.program} apply ${JSON.stringify(flags.out)}`);
+    }
+    return flags["detailed-exitcode"] && isPending ? 2 : 0;
+  },
+});
+
+/** A plan that failed is delivered too: generated blocks often need editing before they are valid. */
+async function deliver(
+  { flags, view, shell }: Call<typeof FLAGS>,
+  project: Project,
+  planned: ProjectPlan,
+): Promise<void> {
+  showPlan(view, planned);
+  if (flags.out !== undefined) await project.savePlan(planned, flags.out);
+  const generated = flags["generate-config-out"];
+  if (generated !== undefined && (await writeGeneratedConfig(shell.directory, generated, planned.plan))) {
+    view.line(`\nWrote the generated configuration to ${generated}. Review it before you apply.`);
+  }
+}

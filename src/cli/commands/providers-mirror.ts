@@ -1,0 +1,19 @@
+import { defineCommand } from "../command.js";
+import { repeated } from "../flags.js";
+import { VARIABLE_FLAGS } from "../shared-flags.js";
+
+export const command = defineCommand({
+  operands: "FOLDER",
+  description:
+    "Downloads the configuration's providers from their registries into a folder that can serve as a filesystem " +
+    "mirror, or as a network mirror behind any web server.",
+  narrates: true,
+  flags: {
+    platform: repeated("OS_ARCH", "Such as darwin_arm64. May be repeated. The default is this computer's."),
+    ...VARIABLE_FLAGS,
+  },
+  async run({ flags, operands: [target = ""], openProject }) {
+    await (await openProject()).mirrorProviders(target, { platforms: flags.platform });
+    return 0;
+  },
+});

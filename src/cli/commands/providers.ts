@@ -1,0 +1,14 @@
+import { renderProviders } from "../../report/providers.js";
+import { defineCommand } from "../command.js";
+import { VARIABLE_FLAGS } from "../shared-flags.js";
+
+export const command = defineCommand({
+  description:
+    "Shows the providers that each module requires, with their version constraints, and those that the state does.",
+  flags: VARIABLE_FLAGS,
+  async run({ view, openProject }) {
+    const { tree, state } = await (await openProject({ providers: {} })).contents();
+    view.print(renderProviders(tree, state));
+    return 0;
+  },
+});

@@ -1,0 +1,24 @@
+import { renderOutputsSection } from "../../report/outputs.js";
+import { defineCommand } from "../command.js";
+import { unlisted } from "../flags.js";
+import { PLANNING_FLAGS, planOptions } from "../planning.js";
+import { STATE_WRITE_FLAGS } from "../shared-flags.js";
+
+export const command = defineCommand({
+  description:
+    "Reads every object and stores what it finds, without asking. To review the differences first, use " +
+    '"apply -refresh-only".',
+  narrates: true,
+  flags: {
+    ...unlisted(PLANNING_FLAGS, ["destroy", "refresh-only", "refresh", "replace", "resume"]),
+    ...STATE_WRITE_FLAGS,
+  },
+  async run(call) {
+    const { view } = call;
+    const { outputs } = await (await call.openProject()).apply(await planOptions(call, "refresh-only"));
+    view.finish();
+    if (view.stream) view.stream.outputs(outputs);
+    else view.print(renderOutputsSection(outputs, view.style));
+    return 0;
+  },
+});

@@ -1,0 +1,58 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { isPlanFile } from "../../plan/file.js";
+import { planJson } from "../../plan/json/plan.js";
+import { stateJson } from "../../plan/json/state.js";
+import type { ProjectPlan } from "../../project/planning.js";
+import type { Project } from "../../project/project.js";
+import { readBytes } from "../../project/read-bytes.js";
+import { renderState } from "../../report/state.js";
+import { decodeState } from "../../state/format.js";
+import type { State } from "../../state/model.js";
+import { type Call, defineCommand } from "../command.js";
+import { single, toggle } from "../flags.js";
+import { showPlan } from "../planning.js";
+import { VARIABLE_FLAGS } from "../shared-flags.js";
+
+const FLAGS = {
+  json: toggle("Print JSON for other tools. It includes sensitive values."),
+  plan: single("FILE", "Show this saved plan."),
+  state: toggle("Show the current state. This is the default."),
+  ...VARIABLE_FLAGS,
+};
+
+export const command = defineCommand({
+  operands: "[FILE]",
+  description: "Shows the current state, or the saved plan or the state in a file.",
+  flags: FLAGS,
+  async run(call) {
+    const { flags, operands, shell } = call;
+    if ([flags.state, flags.plan, operands[0]].filter(Boolean).length > 1) {
+      fail("Conflicting options", "Give only one of -state, -plan and a file.");
+    }
+    const project = await call.openProject();
+    const name = flags.plan ?? operands[0];
+    if (name === undefined) return showState(call, project, await project.state.read());
+    const bytes = await readBytes(shell.directory, name);
+    if (flags.plan === undefined && !isPlanFile(bytes)) return showState(call, project, decodeState(bytes, name));
+    return showSavedPlan(call, project, await project.loadPlan({ name, bytes }));
+  },
+});
+
+async function showState({ flags, view }: Call<typeof FLAGS>, project: Project, state: State): Promise<number> {
+  const schemas = await project.schemasFor({ state });
+  if (flags.json) view.print(stateJson(state, schemas));
+  else view.print(state.lineage === "" ? "No state.\n" : renderState(state, { schemas, style: view.style }));
+  return 0;
+}
+
+async function showSavedPlan(
+  { flags, view }: Call<typeof FLAGS>,
+  project: Project,
+  planned: ProjectPlan,
+): Promise<number> {
+  const { plan, tree } = planned;
+  if (flags.json)
+    view.print(planJson({ plan, tree, schemas: await project.schemasFor({ state: plan.priorState, plan, tree }) }));
+  else showPlan(view, planned);
+  return 0;
+}

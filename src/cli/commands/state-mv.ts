@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { defineCommand } from "../command.js";
+import { single, toggle } from "../flags.js";
+import { LOCK_FLAGS, STATE_WRITE_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import { editBackup, stateEdit } from "../state-options.js";
+
+export const command = defineCommand({
+  operands: "SOURCE DESTINATION",
+  description:
+    "Gives an instance, a resource or a module a new address in the state, and changes no real object. A moved block " +
+    "does the same, and can be reviewed in a plan first.",
+  narrates: true,
+  flags: {
+    "dry-run": toggle("Only say what would move."),
+    ...STATE_WRITE_FLAGS,
+    "state-out": single("FILE", "Move the objects into this other state file."),
+    "backup-out": single("FILE", "Back up that other file here."),
+    ...LOCK_FLAGS,
+    ...VARIABLE_FLAGS,
+  },
+  async run({ flags, operands: [from = "", to = ""], view, shell, openProject }) {
+    const { state, "state-out": path, "dry-run": dryRun } = flags;
+    const isElsewhere = path !== undefined && resolve(shell.directory, path) !== resolve(shell.directory, state ?? "");
+    const destination = isElsewhere ? { path, backup: flags["backup-out"] ?? editBackup(path) } : undefined;
+    const moves = await (await openProject(stateEdit(flags))).state.move(from, to, { dryRun, destination });
+    for (const move of moves)
+      view.line(`${dryRun ? "Would move" : "Move"} ${JSON.stringify(move.from)} to ${JSON.stringify(move.to)}`);
+    if (!dryRun) view.line(`Successfully moved ${moves.length} object(s).`);
+    return 0;
+  },
+});

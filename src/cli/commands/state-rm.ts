@@ -1,0 +1,26 @@
+import { defineCommand } from "../command.js";
+import { toggle } from "../flags.js";
+import { LOCK_FLAGS, STATE_READ_FLAGS, STATE_WRITE_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import { stateEdit } from "../state-options.js";
+
+export const command = defineCommand({
+  operands: "ADDRESS...",
+  description:
+    "Forgets instances, resources or modules, and leaves the real objects in place. A removed block does the same, " +
+    "and can be reviewed in a plan first.",
+  narrates: true,
+  flags: {
+    "dry-run": toggle("Only say what would be forgotten."),
+    ...STATE_READ_FLAGS,
+    backup: STATE_WRITE_FLAGS.backup,
+    ...LOCK_FLAGS,
+    ...VARIABLE_FLAGS,
+  },
+  async run({ flags, operands, view, openProject }) {
+    const dryRun = flags["dry-run"];
+    const removed = await (await openProject(stateEdit(flags))).state.remove(operands, { dryRun });
+    for (const address of removed) view.line(`${dryRun ? "Would remove" : "Removed"} ${address}`);
+    if (!dryRun) view.line(`Successfully removed ${removed.length} resource instance(s).`);
+    return 0;
+  },
+});

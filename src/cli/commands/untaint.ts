@@ -1,0 +1,24 @@
+import { warning } from "../../diagnostics/diagnostic.js";
+import { defineCommand } from "../command.js";
+import { toggle } from "../flags.js";
+import { LOCK_FLAGS, STATE_WRITE_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import { stateOnly } from "../state-options.js";
+
+export const command = defineCommand({
+  operands: "ADDRESS",
+  description: "Clears an instance's taint, so that the next plan keeps the object as it is.",
+  narrates: true,
+  flags: {
+    "allow-missing": toggle("Succeed even if the state has no such instance."),
+    ...LOCK_FLAGS,
+    ...STATE_WRITE_FLAGS,
+    ...VARIABLE_FLAGS,
+  },
+  async run({ flags, operands: [address = ""], view, openProject }) {
+    const project = await openProject(stateOnly(flags));
+    const found = await project.state.untaint(address, { allowMissing: flags["allow-missing"] });
+    if (found) view.line(`Resource instance ${address} has been successfully untainted.`);
+    else view.warn(warning("No such resource instance", `The state has nothing at ${address}.`));
+    return 0;
+  },
+});

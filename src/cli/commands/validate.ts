@@ -1,0 +1,24 @@
+import { hasErrors } from "../../diagnostics/diagnostic.js";
+import { validationJson } from "../../report/diagnostic-json.js";
+import { paint } from "../../report/style.js";
+import { defineCommand } from "../command.js";
+import { toggle } from "../flags.js";
+import { VARIABLE_FLAGS } from "../shared-flags.js";
+
+export const command = defineCommand({
+  description:
+    "Checks the configuration against the providers' schemas. It needs no values for variables, reads no state and " +
+    'calls no cloud, so "init -backend=false" is enough before it.',
+  flags: { json: toggle("Print the result as one JSON document."), "no-tests": toggle(undefined), ...VARIABLE_FLAGS },
+  async run({ flags, view, openProject }) {
+    const diagnostics = await (await openProject()).validate();
+    const isValid = !hasErrors(diagnostics);
+    if (flags.json) view.print(validationJson(diagnostics));
+    else view.finish(diagnostics);
+    if (isValid && !flags.json) {
+      const proviso = diagnostics.length > 0 ? ", but see the warnings above" : "";
+      view.print(`${paint(view.style, ["bold", "green"], "Success!")} The configuration is valid${proviso}.\n`);
+    }
+    return isValid ? 0 : 1;
+  },
+});

@@ -1,0 +1,53 @@
+import { openSync, writeSync } from "node:fs";
+import { resolve } from "node:path";
+import { formatInstance } from "../config/addresses.js";
+import { fail } from "../diagnostics/diagnostic.js";
+import { messageOf } from "../install/disk.js";
+import type { ProjectEvent } from "../project/options.js";
+import type { Shell } from "./command.js";
+import { GROUNDPLAN_VERSION } from "./version.js";
+
+export interface Log {
+  readonly provider: (line: string) => void;
+  readonly event: (event: ProjectEvent) => void;
+}
+
+/** What TF_LOG, TF_LOG_CORE and TF_LOG_PROVIDER ask for. Groundplan's own lines hold addresses, and never values. */
+export function openLog(shell: Shell): Log | undefined {
+  const { TF_LOG, TF_LOG_CORE, TF_LOG_PROVIDER } = shell.environment;
+  const [coreLevel = "", providerLevel = ""] = [TF_LOG_CORE || TF_LOG, TF_LOG_PROVIDER || TF_LOG];
+  if ([coreLevel, providerLevel].every((level) => /^(off)?$/i.test(level))) return undefined;
+
+  const write = destination(shell);
+  const core = (message: string): void => {
+    if (!/^(off|warn|error)?$/i.test(coreLevel)) write(`${new Date().toISOString()} [INFO]  ${message}\n`);
+  };
+  core(`Groundplan ${GROUNDPLAN_VERSION} on Node ${process.versions.node}, in ${shell.directory}`);
+  return { provider: (line) => write(`${line}\n`), event: (event) => core(describe(event)) };
+}
+
+function destination({ environment, originalDirectory, output }: Shell): (text: string) => void {
+  const path = environment.TF_LOG_PATH;
+  if (!path) return (text) => output.writeError(text);
+  let file: number;
+  try {
+    file = openSync(resolve(originalDirectory, path), "a", 0o600);
+  } catch (thrown) {
+    fail("Cannot open TF_LOG_PATH", messageOf(thrown));
+  }
+  return (text) => {
+    try {
+      writeSync(file, text);
+    } catch {
+      // A log that fills the disk must not cut a change short.
+    }
+  };
+}
+
+function describe(event: ProjectEvent): string {
+  if (event.kind === "warning") return `warning: ${event.diagnostic.summary}`;
+  if (event.kind !== "progress") return JSON.stringify(event);
+  const { progress } = event;
+  if (progress.kind === "apply-begun") return `applying ${progress.total} changes`;
+  return `${formatInstance(progress.address)}: ${"activity" in progress ? `${progress.activity} ` : ""}${progress.kind}`;
+}

@@ -1,0 +1,65 @@
+// What plan, apply, destroy and refresh share.
+import { fail } from "../diagnostics/diagnostic.js";
+import { sourceFromBytes } from "../hcl/source.js";
+import type { PlanMode } from "../plan/model.js";
+import type { PlanOptions, ProjectPlan } from "../project/planning.js";
+import { readBytes } from "../project/read-bytes.js";
+import { renderPlan } from "../report/plan.js";
+import type { Call } from "./command.js";
+import { repeated, toggle } from "./flags.js";
+import { INPUT_FLAGS, LOCK_FLAGS, PARALLELISM_FLAGS, VARIABLE_FLAGS } from "./shared-flags.js";
+import type { View } from "./view.js";
+
+export const PLANNING_FLAGS = {
+  destroy: toggle("Plan to delete every object."),
+  "refresh-only": toggle("Plan only to bring the state up to date with the real objects."),
+  refresh: toggle("Trust the state instead of reading each object.", true),
+  replace: repeated("ADDRESS", "Replace this instance even if it has not changed. May be repeated."),
+  resume: repeated("ADDRESS", "Finish this tainted instance in place instead of replacing it. May be repeated."),
+  target: repeated("ADDRESS", "Plan only this and what it depends on. May be repeated."),
+  "target-file": repeated("FILE", "Read targets from a file, one a line."),
+  exclude: repeated("ADDRESS", "Leave out this and what depends on it. May be repeated."),
+  "exclude-file": repeated("FILE", "Read exclusions from a file, one a line."),
+  "allow-deferral": toggle("Leave to a later round whatever can't be planned yet, such as an unknown for_each."),
+  ...VARIABLE_FLAGS,
+  ...INPUT_FLAGS,
+  ...LOCK_FLAGS,
+  ...PARALLELISM_FLAGS,
+  json: toggle("Print one JSON event a line, and ask no questions."),
+  concise: toggle("Print no line for each refresh."),
+};
+
+/** `fixed` is the mode of a command that has only one. */
+export async function planOptions(
+  call: Call<typeof PLANNING_FLAGS>,
+  fixed?: PlanMode,
+): Promise<PlanOptions & { mode: PlanMode }> {
+  const { flags, shell } = call;
+  const modes = new Set([fixed, flags.destroy && "destroy", flags["refresh-only"] && "refresh-only"] as const);
+  const [mode = "normal", second] = [...modes].filter((each) => typeof each === "string");
+  if (second) fail("Conflicting options", `A plan can't be both ${mode} and ${second}.`);
+  return {
+    mode,
+    refresh: flags.refresh,
+    replace: flags.replace,
+    resume: flags.resume,
+    targets: [...flags.target, ...(await addressesIn(shell.directory, flags["target-file"]))],
+    excludes: [...flags.exclude, ...(await addressesIn(shell.directory, flags["exclude-file"]))],
+    allowDeferral: flags["allow-deferral"],
+  };
+}
+
+async function addressesIn(directory: string, paths: readonly string[]): Promise<string[]> {
+  const lists = paths.map(async (path) => {
+    const lines = sourceFromBytes(path, await readBytes(directory, path)).text.split("\n");
+    const addresses = lines.map((line) => line.trim()).filter((line) => line !== "" && !line.startsWith("#"));
+    // With no targets, the plan would cover everything.
+    return addresses.length > 0 ? addresses : fail(`${path} lists no address`, "Put one address on each line.");
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+export function showPlan(view: View, { plan, schemas }: ProjectPlan): void {
+  if (view.stream) view.stream.plan(plan);
+  else view.print(renderPlan(plan, { schemas, style: view.style }));
+}

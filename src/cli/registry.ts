@@ -1,0 +1,66 @@
+import type { Command } from "./command.js";
+
+export interface Entry {
+  /** One word, or a group's and then its own. */
+  readonly name: string;
+  readonly summary: string;
+  /** Absent for a group that only holds other commands. */
+  readonly load?: (() => Promise<{ readonly command: Command }>) | undefined;
+}
+
+function entry(name: string, summary: string, load?: Entry["load"]): Entry {
+  return { name, summary, load };
+}
+
+/** In the order in which help lists them. */
+// biome-ignore format: one command a line
+export const COMMANDS: readonly Entry[] = [
+  entry("init", "Set up the backend, and install modules and providers", () => import("./commands/init.js")),
+  entry("validate", "Check the configuration for mistakes", () => import("./commands/validate.js")),
+  entry("plan", "Show what apply would change", () => import("./commands/plan.js")),
+  entry("apply", "Create, update and delete objects to match the configuration", () => import("./commands/apply.js")),
+  entry("destroy", "Delete every object in the state", () => import("./commands/destroy.js")),
+  entry("console", "Evaluate expressions", () => import("./commands/console.js")),
+  entry("fmt", "Rewrite files in the canonical style", () => import("./commands/fmt.js")),
+  entry("force-unlock", "Release a state lock that a dead run left behind", () => import("./commands/force-unlock.js")),
+  entry("get", "Install modules", () => import("./commands/get.js")),
+  entry("graph", "Print the resources' dependencies for Graphviz", () => import("./commands/graph.js")),
+  entry("import", "Adopt an existing object", () => import("./commands/import.js")),
+  entry("output", "Show the root module's outputs", () => import("./commands/output.js")),
+  entry("providers", "Show the providers that each module requires", () => import("./commands/providers.js")),
+  entry("providers lock", "Record checksums for other platforms", () => import("./commands/providers-lock.js")),
+  entry("providers mirror", "Download providers into a mirror", () => import("./commands/providers-mirror.js")),
+  entry("providers schema", "Print the providers' schemas", () => import("./commands/providers-schema.js")),
+  entry("refresh", "Update the state from the real objects", () => import("./commands/refresh.js")),
+  entry("show", "Show the state or a saved plan", () => import("./commands/show.js")),
+  entry("state", "Read and edit the state"),
+  entry("state list", "List the instances in the state", () => import("./commands/state-list.js")),
+  entry("state mv", "Give objects a new address", () => import("./commands/state-mv.js")),
+  entry("state pull", "Print the state file", () => import("./commands/state-pull.js")),
+  entry("state push", "Replace the state with a file", () => import("./commands/state-push.js")),
+  entry("state replace-provider", "Hand objects to another provider", () => import("./commands/state-replace-provider.js")),
+  entry("state rm", "Forget objects without deleting them", () => import("./commands/state-rm.js")),
+  entry("state show", "Show one instance", () => import("./commands/state-show.js")),
+  entry("taint", "Have the next plan replace an instance", () => import("./commands/taint.js")),
+  entry("untaint", "Clear an instance's taint", () => import("./commands/untaint.js")),
+  entry("version", "Show the versions of Groundplan and the providers", () => import("./commands/version.js")),
+  entry("workspace", "Keep several states for one configuration"),
+  entry("workspace delete", "Delete a workspace", () => import("./commands/workspace-delete.js")),
+  entry("workspace list", "List the workspaces", () => import("./commands/workspace-list.js")),
+  entry("workspace new", "Create a workspace and select it", () => import("./commands/workspace-new.js")),
+  entry("workspace select", "Select a workspace", () => import("./commands/workspace-select.js")),
+  entry("workspace show", "Print the selected workspace's name", () => import("./commands/workspace-show.js")),
+];
+
+/** The command with the longest name that the words begin with. */
+export function findCommand(words: readonly string[]): Entry | undefined {
+  const matching = COMMANDS.filter(({ name }) => name.split(" ").every((word, index) => words[index] === word));
+  return matching.sort((a, b) => b.name.length - a.name.length)[0];
+}
+
+/** The commands directly inside a group, or at the top for an empty name, by their last word. */
+export function commandsIn(group: string): Map<string, Entry> {
+  const prefix = group === "" ? "" : `${group} `;
+  const inside = COMMANDS.filter(({ name }) => name.startsWith(prefix) && !name.includes(" ", prefix.length));
+  return new Map(inside.map((each) => [each.name.slice(prefix.length), each]));
+}

@@ -1,0 +1,42 @@
+import type { VariableOption } from "../config/variable-values.js";
+import { type Arguments, count, duration, type Flags, repeated, single, toggle } from "./flags.js";
+
+/** Every command takes these. */
+export const DISPLAY_FLAGS = {
+  "no-color": toggle("Print no colour."),
+  "compact-warnings": toggle("Show only the summaries of warnings, unless there are errors."),
+  "consolidate-warnings": toggle(undefined),
+  "consolidate-errors": toggle(undefined),
+};
+
+/** Module sources and backend blocks may use variables, so most commands take these. */
+export const VARIABLE_FLAGS = {
+  var: repeated("NAME=VALUE", "Set a root variable. May be repeated."),
+  "var-file": repeated("FILE", "Read variables from this file as well. May be repeated."),
+};
+
+export const INPUT_FLAGS = { input: toggle("Fail instead of asking for what is missing.", true) };
+
+export const LOCK_FLAGS = {
+  lock: toggle("Don't lock the state. Unsafe if anyone else might be using it.", true),
+  "lock-timeout": duration("Wait this long for the state lock, such as 30s."),
+  "ignore-remote-version": toggle(undefined),
+};
+
+export const STATE_READ_FLAGS = { state: single("FILE", "Use this local state file.") };
+
+export const STATE_WRITE_FLAGS = {
+  ...STATE_READ_FLAGS,
+  "state-out": single("FILE", "Write the new local state here instead."),
+  backup: single("FILE", 'Back up the old local state here, or nowhere for "-".'),
+};
+
+export const PARALLELISM_FLAGS = { parallelism: count("Work on this many instances at once. The default is 10.") };
+
+/** `-var` and `-var-file` together, in the order in which they were typed. */
+export function variableOptions({ typed }: Arguments<Flags>): VariableOption[] {
+  return typed.flatMap(({ name, text }): VariableOption[] => {
+    if (name === "var") return [{ kind: "var", text }];
+    return name === "var-file" ? [{ kind: "var-file", path: text }] : [];
+  });
+}

@@ -1,0 +1,151 @@
+import { type Diagnostic, fail, hasErrors } from "../diagnostics/diagnostic.js";
+import type { ProjectEvent } from "../project/options.js";
+import { renderDiagnostics } from "../report/diagnostics.js";
+import type { EventStream } from "../report/event-stream.js";
+import { type Progress, plainProgress } from "../report/progress.js";
+import { type Format, paint, printable, type Style, wrap } from "../report/style.js";
+import type { Shell } from "./command.js";
+import { DownloadLine } from "./downloads.js";
+import { noticeOf } from "./notices.js";
+import { GROUNDPLAN_VERSION } from "./version.js";
+
+const DEFAULT_WIDTH = 78;
+
+/** The flags that bear on a view. Each command has only some of them. */
+interface ViewFlags {
+  readonly "no-color"?: unknown;
+  readonly "compact-warnings"?: unknown;
+  readonly concise?: unknown;
+  readonly input?: unknown;
+  readonly json?: unknown;
+}
+
+export async function openView(shell: Shell, flags: ViewFlags, narrates = false): Promise<View> {
+  const { environment, output, screen } = shell;
+  const isCapable = screen !== undefined && environment.TERM !== "dumb";
+  const isForced = !["", "0", "false"].includes(environment.FORCE_COLOR ?? "");
+  const color = (isCapable || isForced) && !flags["no-color"] && !environment.NO_COLOR;
+  const style = { color, width: screen?.columns || DEFAULT_WIDTH };
+  const write = (text: string): void => output.write(text);
+
+  if (narrates && flags.json) {
+    const stream = new (await import("../report/event-stream.js")).EventStream(write);
+    stream.version(GROUNDPLAN_VERSION);
+    return new View(shell, flags, { style, narrates, progress: stream, stream });
+  }
+  if (narrates && isCapable && !environment.TF_IN_AUTOMATION && !environment.TF_LOG) {
+    const progress = await (await import("../report/live-progress.js")).liveProgress(screen, style);
+    return new View(shell, flags, { style, narrates, progress, downloads: new DownloadLine(screen) });
+  }
+  return new View(shell, flags, { style, narrates, progress: plainProgress(write, style) });
+}
+
+interface Display {
+  readonly style: Style;
+  readonly narrates: boolean;
+  readonly progress: Progress;
+  readonly stream?: EventStream;
+  readonly downloads?: DownloadLine;
+}
+
+/** Everything that a command shows goes through here, so that progress, warnings and questions take turns. */
+export class View {
+  readonly style: Style;
+  /** Set when `-json` has made the output an event stream. */
+  readonly stream: EventStream | undefined;
+  /** Whether a missing value may be asked for. Approval is asked for regardless. */
+  readonly mayAsk: boolean;
+  readonly #shell: Shell;
+  readonly #flags: ViewFlags;
+  readonly #display: Display;
+  #warnings: Diagnostic[] = [];
+
+  constructor(shell: Shell, flags: ViewFlags, display: Display) {
+    this.#shell = shell;
+    this.#flags = flags;
+    this.#display = display;
+    this.style = display.style;
+    this.stream = display.stream;
+    this.mayAsk = flags.input !== false && !display.stream && !/^(0|false)$/i.test(shell.environment.TF_INPUT ?? "");
+  }
+
+  onEvent(event: ProjectEvent): void {
+    const { narrates, progress, downloads } = this.#display;
+    if (event.kind === "warning") {
+      this.warn(event.diagnostic);
+    } else if (event.kind === "progress") {
+      const isRefresh = "activity" in event.progress && event.progress.activity === "refresh";
+      if (narrates && !(isRefresh && this.#flags.concise)) progress.onProgress(event.progress);
+    } else if (event.kind === "install" && event.install.kind === "download") {
+      downloads?.update(event.install);
+    } else {
+      const notice = noticeOf(event);
+      if (notice !== undefined && narrates) this.line(notice, event.kind === "initializing" ? "bold" : undefined);
+    }
+  }
+
+  /** Text that is already laid out. */
+  print(text: string): void {
+    this.#clearProgress();
+    this.#shell.output.write(text);
+    if (this.#shell.screen) this.#shell.output.flush();
+  }
+
+  /** One line, never wrapped. In an event stream, a log event. */
+  line(text: string, format?: Format): void {
+    if (this.stream) this.stream.log(text.trim());
+    else this.print(`${format ? paint(this.style, format, printable(text)) : printable(text)}\n`);
+  }
+
+  /** A paragraph about what to do next, which automation has no use for. */
+  advise(text: string): void {
+    if (!this.stream && !this.#shell.environment.TF_IN_AUTOMATION) this.line(`\n${wrap(text, this.style.width)}`);
+  }
+
+  /** Kept until the next question or `finish`, so that it is not lost among lines of progress. */
+  warn(diagnostic: Diagnostic): void {
+    if (this.stream) this.stream.diagnostics([diagnostic]);
+    else this.#warnings.push(diagnostic);
+  }
+
+  ask(title: string, explanation: string, options?: { secret: boolean }): Promise<string | undefined> {
+    this.finish();
+    const lines = explanation === "" ? "" : `\n${explanation.trimEnd().replace(/^(?=.)/gm, "  ")}`;
+    return this.#shell.prompter.ask(paint(this.style, "bold", title) + lines, options);
+  }
+
+  /** Whether the answer is "yes". Without any answer it throws, naming the flag that skips the question. */
+  async confirm(title: string, explanation: string, flag: string): Promise<boolean> {
+    this.finish();
+    this.print("\n");
+    const answer = await this.ask(title, explanation);
+    if (answer !== undefined) return answer.trim() === "yes";
+    if (this.#shell.signal.aborted) fail("Interrupted", "The question was not answered.");
+    return fail("Cannot ask for approval", `Standard input ended before an answer. To go ahead unasked, use ${flag}.`);
+  }
+
+  /** Ends the display of progress, and shows the warnings so far together with these diagnostics. */
+  finish(diagnostics: readonly Diagnostic[] = []): void {
+    this.#clearProgress();
+    if (this.stream) {
+      this.stream.diagnostics(diagnostics);
+      return;
+    }
+    const all = [...this.#warnings.splice(0), ...diagnostics];
+    const compactWarnings = Boolean(this.#flags["compact-warnings"]) && !hasErrors(all);
+    const render = (severity: Diagnostic["severity"]): string =>
+      renderDiagnostics(
+        all.filter((each) => each.severity === severity),
+        this.style,
+        { compactWarnings },
+      );
+    if (this.#display.narrates) this.print(render("warning"));
+    const rest = (this.#display.narrates ? "" : render("warning")) + render("error");
+    if (rest !== "") this.#shell.output.writeError(rest);
+  }
+
+  #clearProgress(): void {
+    this.#display.downloads?.clear();
+    this.#display.progress.close();
+  }
+}

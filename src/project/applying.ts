@@ -1,0 +1,139 @@
+import { applyPlan } from "../apply/applier.js";
+import { formatInstance, type InstanceAddress } from "../config/addresses.js";
+import { fail } from "../diagnostics/diagnostic.js";
+import { hasChanges, type Plan } from "../plan/model.js";
+import type { StateSession } from "../state/backend.js";
+import type { Value } from "../values/value.js";
+import {
+  type PlanOptions,
+  type PlanRequest,
+  type ProjectPlan,
+  planRequest,
+  planRound,
+  preparePlanning,
+} from "./planning.js";
+import { type Run, runtimeOf } from "./run.js";
+import { chooseBackend, storeOf, withSession } from "./state-access.js";
+import { type GivenVariables, RootVariables } from "./variables.js";
+
+export interface ApplyOptions extends PlanOptions {
+  /** Sees each round's plan, even an empty one, while the state stays locked. False stops before applying it. */
+  readonly approve?: ((planned: ProjectPlan, round: number) => boolean | Promise<boolean>) | undefined;
+}
+
+export interface ApplyCounts {
+  readonly added: number;
+  readonly changed: number;
+  readonly destroyed: number;
+  readonly imported: number;
+  readonly forgotten: number;
+}
+
+export interface ApplyResult {
+  /** `deferred` is for a plan that was applied on its own and left work for another round. */
+  readonly outcome: "complete" | "declined" | "deferred";
+  /** Over all rounds. */
+  readonly counts: ApplyCounts;
+  readonly outputs: ReadonlyMap<string, Value>;
+}
+
+const NOTHING: ApplyCounts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
+const MOST_ADDRESSES_SHOWN = 10;
+
+/** Plans and applies under one lock, round after round until nothing is deferred. */
+export async function planAndApply(run: Run, options: ApplyOptions): Promise<ApplyResult> {
+  let request = planRequest(options);
+  const planning = await preparePlanning(run, request.mode);
+  return withSession(run, planning.store, "apply", async (session) => {
+    const deferredBefore = new Set<string>();
+    let counts = NOTHING;
+    for (let round = 1; ; round++) {
+      const planned = await planRound(run, planning, session.state, request);
+      const { plan } = planned;
+      const deferred = JSON.stringify(plan.deferred.map(({ address }) => address).sort());
+      if (deferredBefore.has(deferred)) refuseAnotherRound(plan);
+      deferredBefore.add(deferred);
+
+      const approved = (await options.approve?.(planned, round)) ?? true;
+      if (!approved) return { outcome: "declined", counts, outputs: session.state.outputs };
+      counts = sum(counts, await applyRound(run, session, planned, planned.ephemeral));
+      if (plan.deferred.length === 0) return { outcome: "complete", counts, outputs: session.state.outputs };
+      if (!hasChanges(plan)) refuseAnotherRound(plan);
+      request = remaining(request, plan);
+    }
+  });
+}
+
+/** Applies exactly one plan, to the state that it was made from. */
+export async function applyPlanned(run: Run, planned: ProjectPlan): Promise<ApplyResult> {
+  const { plan, origin } = planned;
+  if (origin.workspace !== run.workspace) {
+    const detail = `It was made in the workspace "${origin.workspace}", but "${run.workspace}" is selected.`;
+    fail("The plan is for another workspace", detail);
+  }
+  const backend =
+    run.options.backend ??
+    origin.backend ??
+    fail("The plan names no backend", "It was made by a program with a backend of its own, which has to apply it too.");
+  const files = { ...run.options.stateFiles, state: run.options.stateFiles?.state ?? origin.statePath };
+  const store = storeOf(run, await chooseBackend(run, backend), files);
+  const variables = await variablesAgain(run, planned);
+  return withSession(run, store, "apply", async (session) => {
+    const counts = await applyRound(run, session, planned, variables);
+    return { outcome: plan.deferred.length > 0 ? "deferred" : "complete", counts, outputs: session.state.outputs };
+  });
+}
+
+/**
+ * Ephemeral values may come from anywhere. Of the others, only those named for this run are checked against the plan:
+ * a file that is always read may well have been overridden when the plan was made.
+ */
+async function variablesAgain(run: Run, { plan, tree, ephemeral }: ProjectPlan): Promise<GivenVariables> {
+  const declared = tree.module.variables;
+  const variables = await RootVariables.read(run);
+  const isMissing = ({ name }: { name: string }): boolean =>
+    plan.ephemeralVariables.includes(name) && !ephemeral.has(name);
+  const given = [...declared.values()].some((variable) => variable.ephemeral)
+    ? await variables.completed(declared, isMissing)
+    : [];
+  const fresh = [...given].filter(([name]) => declared.get(name)?.ephemeral);
+  return new Map([...variables.named(declared), ...ephemeral, ...fresh]);
+}
+
+async function applyRound(
+  run: Run,
+  recorder: StateSession,
+  { tree, plan }: ProjectPlan,
+  variables: GivenVariables,
+): Promise<ApplyCounts> {
+  const { diagnostics, counts } = await applyPlan({ tree, plan, recorder, variables }, runtimeOf(run));
+  run.report(diagnostics);
+  return counts;
+}
+
+/** An object is replaced or resumed once, in whichever round first plans it. */
+function remaining(request: PlanRequest, plan: Plan): PlanRequest {
+  const planned = new Set(plan.changes.map(({ address }) => formatInstance(address)));
+  const isWaiting = (address: InstanceAddress): boolean => !planned.has(formatInstance(address));
+  return { ...request, replace: request.replace.filter(isWaiting), resume: request.resume.filter(isWaiting) };
+}
+
+function refuseAnotherRound({ deferred }: Plan): never {
+  const shown = deferred.slice(0, MOST_ADDRESSES_SHOWN).map(({ address }) => `  ${address}\n`);
+  const more = deferred.length > shown.length ? `  and ${deferred.length - shown.length} more\n` : "";
+  fail(
+    "Deferred changes make no progress",
+    `Another round would defer these again:\n${shown.join("")}${more}\n` +
+      'Everything else is applied. "groundplan plan -allow-deferral" says what each is waiting for.',
+  );
+}
+
+function sum(a: ApplyCounts, b: ApplyCounts): ApplyCounts {
+  return {
+    added: a.added + b.added,
+    changed: a.changed + b.changed,
+    destroyed: a.destroyed + b.destroyed,
+    imported: a.imported + b.imported,
+    forgotten: a.forgotten + b.forgotten,
+  };
+}

@@ -1,0 +1,119 @@
+import { cp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, resolve } from "node:path";
+import { type LoadOptions, loadConfiguration } from "../config/load.js";
+import type { ModuleTree } from "../config/model.js";
+import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
+import { withStaging } from "../install/disk.js";
+import type { HostHints } from "../install/hosts.js";
+import type { LockFileChange } from "../install/lock-file.js";
+import { installModules } from "../install/module-installer.js";
+import { installedModules } from "../install/modules.js";
+import { installProviders, withMirroredHosts } from "../install/providers.js";
+import type { InstallRun } from "../install/site.js";
+import { EMPTY_STATE, type State } from "../state/model.js";
+import { type BackendInitOptions, initBackend } from "./backend-init.js";
+import { readBackendRecord } from "./backend-record.js";
+import { loadRoot, type Root, staticContextOf } from "./configuration.js";
+import type { RunOptions } from "./options.js";
+import { providersIn } from "./providers.js";
+import { installRunOf, type Run } from "./run.js";
+import { currentStore, readState } from "./state-access.js";
+
+export interface InitOptions extends RunOptions, BackendInitOptions {
+  /** Chooses the newest allowed version of every module and provider. */
+  readonly upgrade?: boolean | undefined;
+  /** False leaves the backend alone, which is enough for `validate`. */
+  readonly initBackend?: boolean | undefined;
+  /** False downloads no module. */
+  readonly getModules?: boolean | undefined;
+  readonly readonlyLockFile?: boolean | undefined;
+  /** Folders to take providers from, in place of every other source. */
+  readonly pluginDirectories?: readonly string[] | undefined;
+  /** The source of a module to copy into the folder first. The folder must have no configuration. */
+  readonly fromModule?: string | undefined;
+}
+
+export interface InitResult {
+  /** Whether there was no configuration. */
+  readonly empty: boolean;
+  readonly lockFile: LockFileChange;
+}
+
+export async function init(run: Run, options: InitOptions): Promise<InitResult> {
+  if (options.fromModule !== undefined) await copyModule(run, options.fromModule);
+  const root = await loadRoot(run);
+  const state = await prepareState(run, root, options);
+  if (root.module.files.length === 0 && state.objects.size === 0) return { empty: true, lockFile: "unchanged" };
+
+  const { upgrade = false, readonlyLockFile: readonly = false, pluginDirectories = [] } = options;
+  const tree = await installTree(run, root, { ...options, pluginDirectories, stateProviders: providersIn(state) });
+  run.emit({ kind: "initializing", part: "providers" });
+  const packages = run.providers.packagesFor([tree], [state]);
+  const installed = await installProviders(installRunOf(run), packages, { upgrade, readonly, pluginDirectories });
+  run.report(installed.diagnostics);
+  return { empty: false, lockFile: installed.lockFile };
+}
+
+/** Installs modules and nothing else. */
+export async function getModules(run: Run, upgrade: boolean): Promise<void> {
+  await installTree(run, await loadRoot(run), { upgrade });
+}
+
+/** The state matters because it may hold objects of providers that the configuration no longer names. */
+async function prepareState(run: Run, root: Root, options: InitOptions): Promise<State> {
+  if (!run.options.backend) {
+    if (options.initBackend !== false) {
+      run.emit({ kind: "initializing", part: "backend" });
+      await initBackend(run, root, options);
+    } else if (root.module.backend || readBackendRecord(run.site)) {
+      return EMPTY_STATE;
+    }
+  }
+  return readState(run, await currentStore(run, root));
+}
+
+type TreeOptions = HostHints & Pick<InitOptions, "upgrade" | "getModules">;
+
+async function installTree(run: Run, { module, variables }: Root, options: TreeOptions): Promise<ModuleTree> {
+  if (module.calls.size > 0) run.emit({ kind: "initializing", part: "modules" });
+  const context = { ...staticContextOf(run, variables), files: run.files };
+  const { tree, diagnostics } = await loadInstalling(installRunOf(run), options, (finders) =>
+    loadConfiguration({ ...context, ...finders }),
+  );
+  run.report(diagnostics);
+  return tree;
+}
+
+/** Calls `load` with a way to install the modules, and to choose the providers' hosts, of as many trees as it loads. */
+export function loadInstalling<T extends { readonly diagnostics: readonly Diagnostic[] }>(
+  run: InstallRun,
+  options: TreeOptions,
+  load: (finders: Pick<LoadOptions, "locateModule" | "hostFor">) => Promise<T>,
+): Promise<T> {
+  const loadWith = (locateModule: LoadOptions["locateModule"]): Promise<T> =>
+    withMirroredHosts(run, options, (hostFor) => load({ locateModule, hostFor }));
+  if (options.getModules === false) return loadWith(installedModules(run));
+  return installModules(run, { upgrade: options.upgrade ?? false }, loadWith);
+}
+
+async function copyModule(run: Run, source: string): Promise<void> {
+  const { directory } = run.site;
+  if ((await loadRoot(run)).module.files.length > 0) {
+    fail("The folder is not empty", "-from-module copies a module only into a folder that has no configuration.");
+  }
+  const range = { file: { name: "-from-module", text: source }, start: 0, end: source.length };
+  await withStaging(tmpdir(), (dataDirectory) =>
+    installModules({ ...installRunOf(run), dataDirectory }, {}, async (locate) => {
+      const found = await locate({ key: "root", source, callerDirectory: ".", range });
+      const filter = (path: string): boolean => ![".git", ".terraform"].includes(basename(path));
+      await cp(resolve(directory, found.directory), directory, {
+        recursive: true,
+        force: false,
+        dereference: true,
+        filter,
+      });
+      return { diagnostics: [] };
+    }),
+  );
+}

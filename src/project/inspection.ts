@@ -1,0 +1,72 @@
+// Operations that look at the configuration and change nothing.
+import type { ProviderSource } from "../config/addresses.js";
+import type { ModuleTree } from "../config/model.js";
+import { type Diagnostic, DiagnosticError } from "../diagnostics/diagnostic.js";
+import { resourceGraph } from "../evaluate/graph.js";
+import { parseExpression } from "../hcl/parse.js";
+import { openInspector } from "../plan/inspect.js";
+import { schemaSources } from "../plan/json/schemas.js";
+import { validateConfiguration } from "../plan/validate.js";
+import type { ProviderSchema } from "../providers/schema.js";
+import type { State } from "../state/model.js";
+import type { Value } from "../values/value.js";
+import { checkProviders, loadTree } from "./configuration.js";
+import { loadSchemas, withConfiguredProviders } from "./providers.js";
+import { type Run, runtimeOf } from "./run.js";
+import { currentStore, readState } from "./state-access.js";
+
+export async function validate(run: Run): Promise<readonly Diagnostic[]> {
+  const found: Diagnostic[] = [];
+  const collecting: Run = {
+    ...run,
+    report: (diagnostics) => {
+      const errors = diagnostics.filter(({ severity }) => severity === "error");
+      for (const diagnostic of diagnostics) if (diagnostic.severity === "warning") found.push(diagnostic);
+      if (errors.length > 0) throw new DiagnosticError(errors);
+    },
+  };
+  try {
+    const { tree } = await loadTree(collecting);
+    checkProviders(collecting, tree);
+    return [...found, ...(await validateConfiguration(tree, runtimeOf(run)))];
+  } catch (thrown) {
+    if (!(thrown instanceof DiagnosticError)) throw thrown;
+    return [...found, ...thrown.diagnostics];
+  }
+}
+
+export async function graph(run: Run, given?: ModuleTree): Promise<ReadonlyMap<string, readonly string[]>> {
+  const tree = given ?? (await loadTree(run)).tree;
+  checkProviders(run, tree);
+  return resourceGraph(tree, run.providers.pool);
+}
+
+export async function treeAndState(run: Run): Promise<{ tree: ModuleTree; state: State }> {
+  const configuration = await loadTree(run);
+  const state = await readState(run, await currentStore(run, configuration));
+  return { tree: configuration.tree, state: withConfiguredProviders(state, configuration.tree) };
+}
+
+export async function providerSchemas(run: Run): Promise<ReadonlyMap<ProviderSource, ProviderSchema>> {
+  const { tree, state } = await treeAndState(run);
+  checkProviders(run, tree);
+  const sources = schemaSources({ state, tree });
+  const schemas = await loadSchemas(run.providers.pool, sources);
+  return new Map([...sources].map((source) => [source, schemas(source)]));
+}
+
+export type Evaluate = (expression: string) => Promise<Value>;
+
+export async function inspect<T>(run: Run, work: (evaluate: Evaluate) => Promise<T>): Promise<T> {
+  const configuration = await loadTree(run);
+  const { tree, module } = configuration;
+  const state = withConfiguredProviders(await readState(run, await currentStore(run, configuration)), tree);
+  checkProviders(run, tree);
+  const variables = configuration.variables.given(module.variables);
+  const inspector = await openInspector({ tree, state, variables }, runtimeOf(run));
+  try {
+    return await work(async (text) => inspector.evaluate(parseExpression({ name: "<console-input>", text })));
+  } finally {
+    await inspector.close();
+  }
+}

@@ -1,0 +1,151 @@
+import type { InstanceAddress, ProviderSource, Target } from "../config/addresses.js";
+import type { ModuleTree } from "../config/model.js";
+import { parseInstanceAddress, parseTarget } from "../config/parse-address.js";
+import { type Diagnostic, DiagnosticError, fail, isError } from "../diagnostics/diagnostic.js";
+import { type SchemaLookup, schemaSources } from "../plan/json/schemas.js";
+import type { Plan, PlanMode } from "../plan/model.js";
+import { createPlan } from "../plan/planner.js";
+import type { StateStore } from "../state/backend.js";
+import type { State } from "../state/model.js";
+import { checkProviders, loadTree, requireFiles } from "./configuration.js";
+import type { BackendDescription, RunOptions } from "./options.js";
+import { loadSchemas, withConfiguredProviders } from "./providers.js";
+import { type Run, runtimeOf } from "./run.js";
+import { currentBackend, storeOf, withSession } from "./state-access.js";
+import type { GivenVariables } from "./variables.js";
+
+export interface PlanOptions extends RunOptions {
+  readonly mode?: PlanMode | undefined;
+  /** False trusts the state instead of reading each object. */
+  readonly refresh?: boolean | undefined;
+  /** Addresses, as `-target`, `-exclude`, `-replace` and `-resume` take them. */
+  readonly targets?: readonly string[] | undefined;
+  readonly excludes?: readonly string[] | undefined;
+  readonly replace?: readonly string[] | undefined;
+  readonly resume?: readonly string[] | undefined;
+  /** Leaves what can't be planned yet to a later round. */
+  readonly allowDeferral?: boolean | undefined;
+  /** Gives each import that has no resource block a `generatedConfig`. */
+  readonly generateConfig?: boolean | undefined;
+}
+
+/** Where a plan belongs. It is stored in the plan file. */
+export interface PlanOrigin {
+  /** Undefined for a backend that the caller opened. */
+  readonly backend: BackendDescription | undefined;
+  readonly workspace: string;
+  /** What `-state` named. */
+  readonly statePath: string | undefined;
+  readonly providerVersions: Readonly<Record<ProviderSource, string>>;
+}
+
+/** A plan, with all that it takes to show, save and apply it. */
+export interface ProjectPlan {
+  readonly plan: Plan;
+  readonly tree: ModuleTree;
+  readonly origin: PlanOrigin;
+  /** Answers for the providers of the plan's objects. */
+  readonly schemas: SchemaLookup;
+  /** The values of ephemeral variables, which a plan file does not keep. */
+  readonly ephemeral: GivenVariables;
+}
+
+/** Planning failed part of the way. */
+export class PlanError extends DiagnosticError {
+  /** Shows how far planning got, and can't be applied. */
+  readonly partial: ProjectPlan;
+
+  constructor(diagnostics: readonly Diagnostic[], partial: ProjectPlan) {
+    super(diagnostics);
+    this.partial = partial;
+  }
+}
+
+export interface PlanRequest {
+  readonly mode: PlanMode;
+  readonly refresh: boolean;
+  readonly targets: Target[];
+  readonly excludes: Target[];
+  readonly replace: InstanceAddress[];
+  readonly resume: InstanceAddress[];
+  readonly allowDeferral: boolean;
+  readonly generateConfig: boolean;
+}
+
+export function planRequest(options: PlanOptions): PlanRequest {
+  const { mode = "normal", refresh = true, targets = [], excludes = [], replace = [], resume = [] } = options;
+  const refuse = (reason: string): never => fail("Conflicting options", reason);
+  if (mode === "refresh-only" && !refresh) refuse("With -refresh=false, -refresh-only has nothing to do.");
+  if (targets.length > 0 && excludes.length > 0) refuse("Give either -target or -exclude, not both.");
+  if (mode !== "normal" && replace.length + resume.length > 0) refuse(`A ${mode} plan can't take -replace or -resume.`);
+  return {
+    mode,
+    refresh,
+    targets: targets.map(parseTarget),
+    excludes: excludes.map(parseTarget),
+    replace: replace.map(parseManagedAddress),
+    resume: resume.map(parseManagedAddress),
+    allowDeferral: options.allowDeferral ?? false,
+    generateConfig: options.generateConfig ?? false,
+  };
+}
+
+function parseManagedAddress(text: string): InstanceAddress {
+  const address = parseInstanceAddress(text);
+  if (address.mode === "managed") return address;
+  return fail(`Invalid address: ${text}`, "Only a managed resource can be replaced or resumed.");
+}
+
+/** What every round of one plan or apply shares. */
+export interface Planning {
+  readonly tree: ModuleTree;
+  readonly variables: GivenVariables;
+  readonly origin: PlanOrigin;
+  readonly store: StateStore;
+}
+
+/** Asks its questions before the lock is taken, so that nobody waits on a person. */
+export async function preparePlanning(run: Run, mode: PlanMode): Promise<Planning> {
+  const configuration = await loadTree(run);
+  const { tree, module } = configuration;
+  if (mode === "normal") requireFiles(run, module);
+  const chosen = await currentBackend(run, configuration);
+  checkProviders(run, tree);
+  const origin = {
+    backend: chosen.description,
+    workspace: run.workspace,
+    statePath: run.options.stateFiles?.state,
+    providerVersions: Object.fromEntries([...run.providers.locks].map(([source, { version }]) => [source, version])),
+  };
+  const variables = await configuration.variables.completed(module.variables);
+  return { tree, variables, origin, store: storeOf(run, chosen) };
+}
+
+export async function planRound(
+  run: Run,
+  planning: Planning,
+  stored: State,
+  request: PlanRequest,
+): Promise<ProjectPlan> {
+  const { tree, variables, origin } = planning;
+  const state = withConfiguredProviders(stored, tree);
+  const { plan, diagnostics } = await createPlan({ ...request, tree, state, variables }, runtimeOf(run));
+  const errors = diagnostics.filter(isError);
+  run.report(diagnostics.filter((diagnostic) => !isError(diagnostic)));
+  if (!plan || (errors.length > 0 && run.signal.aborted)) throw new DiagnosticError(errors);
+
+  const sources = schemaSources({ state: plan.priorState, plan });
+  const schemas = await loadSchemas(run.providers.pool, sources).catch((thrown: unknown) => {
+    throw errors.length > 0 ? new DiagnosticError(errors) : thrown;
+  });
+  const ephemeral = new Map([...variables].filter(([name]) => tree.module.variables.get(name)?.ephemeral));
+  const planned = { plan, tree, origin, schemas, ephemeral };
+  if (errors.length > 0) throw new PlanError(errors, planned);
+  return planned;
+}
+
+export async function plan(run: Run, options: PlanOptions): Promise<ProjectPlan> {
+  const request = planRequest(options);
+  const planning = await preparePlanning(run, request.mode);
+  return withSession(run, planning.store, "plan", (session) => planRound(run, planning, session.state, request));
+}

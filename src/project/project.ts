@@ -1,0 +1,147 @@
+import type { ProviderSource } from "../config/addresses.js";
+import type { ModuleTree } from "../config/model.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { LockFileChange } from "../install/lock-file.js";
+import { type SchemaLookup, schemaSources } from "../plan/json/schemas.js";
+import type { ProviderSchema } from "../providers/schema.js";
+import type { State } from "../state/model.js";
+import type { Value } from "../values/value.js";
+import type { ApplyOptions, ApplyResult } from "./applying.js";
+import type { InitOptions, InitResult } from "./init.js";
+import type { Evaluate } from "./inspection.js";
+import { Operations } from "./operations.js";
+import type { ProjectOptions, RunOptions } from "./options.js";
+import type { PlanOptions, ProjectPlan } from "./planning.js";
+import type { LockProvidersOptions } from "./provider-packages.js";
+import { loadSchemas } from "./providers.js";
+import type { Perform, Run } from "./run.js";
+import { StateOperations } from "./state-operations.js";
+import { Workspaces } from "./workspaces.js";
+
+/**
+ * A configuration and its state. Operations run one at a time, each with the files as they are then, so a callback must
+ * not wait for another operation of the same project. They print nothing, and fail with a `DiagnosticError`.
+ */
+export class Project {
+  readonly state: StateOperations;
+  readonly workspaces: Workspaces;
+  readonly #operations: Operations;
+  readonly #perform: Perform;
+
+  static async open(options: ProjectOptions): Promise<Project> {
+    return new Project(await Operations.open(options));
+  }
+
+  private constructor(operations: Operations) {
+    this.#operations = operations;
+    this.#perform = operations.perform;
+    this.state = new StateOperations(operations.perform);
+    this.workspaces = new Workspaces(operations.perform);
+  }
+
+  /** The working folder, as an absolute path. */
+  get directory(): string {
+    return this.#operations.site.directory;
+  }
+
+  /** Sets up the backend, and installs modules and providers. */
+  init(options: InitOptions = {}): Promise<InitResult> {
+    return this.#perform(options, async (run) => (await import("./init.js")).init(run, options));
+  }
+
+  /** Installs modules and nothing else. */
+  getModules(options: RunOptions & { readonly upgrade?: boolean } = {}): Promise<void> {
+    return this.#perform(options, async (run) => (await import("./init.js")).getModules(run, options.upgrade ?? false));
+  }
+
+  /** Resolves to every error and warning. Needs neither values for variables nor the state. */
+  validate(options: RunOptions = {}): Promise<readonly Diagnostic[]> {
+    return this.#perform(options, async (run) => (await import("./inspection.js")).validate(run));
+  }
+
+  /** Fails with a `PlanError` when there is a partial plan to show. */
+  plan(options: PlanOptions = {}): Promise<ProjectPlan> {
+    return this.#configuring(options, async (run) => (await import("./planning.js")).plan(run, options));
+  }
+
+  /** Plans and applies under one lock, round after round until nothing is deferred. */
+  apply(options: ApplyOptions = {}): Promise<ApplyResult> {
+    return this.#configuring(options, async (run) => (await import("./applying.js")).planAndApply(run, options));
+  }
+
+  destroy(options: Omit<ApplyOptions, "mode"> = {}): Promise<ApplyResult> {
+    return this.apply({ ...options, mode: "destroy" });
+  }
+
+  /** Applies exactly this plan. Refuses it if the state has changed since. */
+  applyPlan(planned: ProjectPlan, options: RunOptions = {}): Promise<ApplyResult> {
+    return this.#configuring(options, async (run) => (await import("./applying.js")).applyPlanned(run, planned));
+  }
+
+  /** Writes a file that only its owner can read. */
+  savePlan(planned: ProjectPlan, path: string): Promise<void> {
+    return this.#perform({}, async (run) => (await import("./plan-file.js")).savePlan(run, planned, path));
+  }
+
+  /** Takes a plan file's path, or its contents and a name for errors. */
+  loadPlan(file: string | { readonly name: string; readonly bytes: Uint8Array }): Promise<ProjectPlan> {
+    return this.#perform({}, async (run) => (await import("./plan-file.js")).loadPlan(run, file));
+  }
+
+  /** Adopts an existing object as an instance that the configuration declares. */
+  import(address: string, id: string, options: RunOptions = {}): Promise<void> {
+    return this.#configuring(options, async (run) => (await import("./importing.js")).importObject(run, address, id));
+  }
+
+  /** The root module's outputs, as the last apply left them. */
+  async outputs(options: RunOptions = {}): Promise<ReadonlyMap<string, Value>> {
+    return (await this.state.read(options)).outputs;
+  }
+
+  /** Lends `work` a way to evaluate expressions against the configuration and the state. */
+  inspect<T>(work: (evaluate: Evaluate) => Promise<T>, options: RunOptions = {}): Promise<T> {
+    return this.#perform(options, async (run) => (await import("./inspection.js")).inspect(run, work));
+  }
+
+  /** What each resource directly depends on, in the folder's configuration or in a plan's. */
+  graph(planned?: ProjectPlan): Promise<ReadonlyMap<string, readonly string[]>> {
+    return this.#perform({}, async (run) => (await import("./inspection.js")).graph(run, planned?.tree));
+  }
+
+  /** The loaded configuration, and the state that goes with it. */
+  contents(options: RunOptions = {}): Promise<{ tree: ModuleTree; state: State }> {
+    return this.#perform(options, async (run) => (await import("./inspection.js")).treeAndState(run));
+  }
+
+  /** The schemas of every provider that the configuration or the state uses. */
+  providerSchemas(options: RunOptions = {}): Promise<ReadonlyMap<ProviderSource, ProviderSchema>> {
+    return this.#perform(options, async (run) => (await import("./inspection.js")).providerSchemas(run));
+  }
+
+  /** The schemas that it takes to show these things. */
+  schemasFor(shown: Parameters<typeof schemaSources>[0]): Promise<SchemaLookup> {
+    return this.#perform({}, (run) => loadSchemas(run.providers.pool, schemaSources(shown)));
+  }
+
+  /** Adds the checksums of other platforms' packages to the lock file. */
+  lockProviders(options: RunOptions & LockProvidersOptions = {}): Promise<LockFileChange> {
+    return this.#perform(options, async (run) => (await import("./provider-packages.js")).lock(run, options));
+  }
+
+  /** Downloads the configuration's providers into a folder that serves as a mirror. */
+  mirrorProviders(target: string, options: RunOptions & Pick<LockProvidersOptions, "platforms"> = {}): Promise<void> {
+    return this.#perform(options, async (run) =>
+      (await import("./provider-packages.js")).mirror(run, target, options.platforms ?? []),
+    );
+  }
+
+  /** Interrupts the operation under way, waits for it, and leaves nothing running. */
+  close(): Promise<void> {
+    return this.#operations.close();
+  }
+
+  /** For operations that configure providers: those that this one had no use for are ended afterwards. */
+  #configuring<T>(options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
+    return this.#perform(options, (run) => work(run).finally(() => run.providers.pool.closeUnused()));
+  }
+}

@@ -1,0 +1,14 @@
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { fail } from "../diagnostics/diagnostic.js";
+import { errorCode, messageOf } from "../install/disk.js";
+
+/** Reads a file that the user named. */
+export async function readBytes(directory: string, path: string): Promise<Uint8Array> {
+  try {
+    return await readFile(resolve(directory, path));
+  } catch (thrown) {
+    if (errorCode(thrown) === "EISDIR") fail(`Cannot read ${path}`, "It is a folder. To work in a folder, use -chdir.");
+    return fail(`Cannot read ${path}`, errorCode(thrown) === "ENOENT" ? "The file does not exist." : messageOf(thrown));
+  }
+}

@@ -1,0 +1,60 @@
+import type { FileSource } from "../config/files.js";
+import { type Diagnostic, failOnErrors, isError } from "../diagnostics/diagnostic.js";
+import type { Runtime } from "../evaluate/runtime.js";
+import type { InstallRun, Site } from "../install/site.js";
+import type { OpenBackends } from "./backends.js";
+import type { ProjectEvent, ProjectOptions, RunOptions } from "./options.js";
+import type { ProviderSupply } from "./providers.js";
+
+const DEFAULT_PARALLELISM = 10;
+
+/** What one operation works with. */
+export interface Run {
+  readonly site: Site;
+  readonly files: FileSource;
+  /** The project's options, overlaid with the operation's own. */
+  readonly options: ProjectOptions;
+  readonly originalDirectory: string;
+  readonly workspace: string;
+  readonly signal: AbortSignal;
+  readonly providers: ProviderSupply;
+  readonly backends: OpenBackends;
+  emit(event: ProjectEvent): void;
+  /** Sends the warnings as events, then throws the errors if there are any. */
+  report(diagnostics: readonly Diagnostic[]): void;
+}
+
+/** Plan, apply and each later round find many of the same warnings, so each is sent only once. */
+export function diagnosticReporter(emit: Run["emit"]): Run["report"] {
+  const sent = new Set<string>();
+  return (diagnostics) => {
+    for (const diagnostic of diagnostics) {
+      const { summary, detail, address, range } = diagnostic;
+      const key = JSON.stringify([summary, detail, address, range?.file.name, range?.start]);
+      if (isError(diagnostic) || sent.has(key)) continue;
+      sent.add(key);
+      emit({ kind: "warning", diagnostic });
+    }
+    failOnErrors(diagnostics.filter(isError));
+  };
+}
+
+export function runtimeOf(run: Run): Runtime {
+  return {
+    providers: run.providers.pool,
+    directory: run.site.directory,
+    originalDirectory: run.originalDirectory,
+    workspace: run.workspace,
+    environment: run.site.environment,
+    parallelism: run.options.parallelism ?? DEFAULT_PARALLELISM,
+    signal: run.signal,
+    onProgress: (progress) => run.emit({ kind: "progress", progress }),
+  };
+}
+
+export function installRunOf(run: Run): InstallRun {
+  return { ...run.site, signal: run.signal, onEvent: (install) => run.emit({ kind: "install", install }) };
+}
+
+/** Runs an operation once those before it have ended. */
+export type Perform = <T>(options: RunOptions, work: (run: Run) => Promise<T>) => Promise<T>;
