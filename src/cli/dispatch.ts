@@ -92,7 +92,8 @@ async function execute(name: string, command: Command, words: readonly string[],
       shell,
       view,
       async openProject(overrides) {
-        const project = await (await import("./open-project.js")).openProject(shell, view, parsed, overrides);
+        const { openProject } = await import("./open-project.js");
+        const project = await openProject(shell, view, command.flags, parsed, overrides);
         projects.push(project);
         return project;
       },

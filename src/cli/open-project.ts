@@ -9,30 +9,21 @@ import { Project } from "../project/project.js";
 import type { InProcessLocation } from "../providers/location.js";
 import { printable } from "../report/style.js";
 import type { Shell } from "./command.js";
-import type { Arguments, Flags, FlagValues } from "./flags.js";
+import type { Arguments, Flags } from "./flags.js";
 import { openLog } from "./log.js";
-import {
-  type INPUT_FLAGS,
-  type LOCK_FLAGS,
-  type PARALLELISM_FLAGS,
-  type STATE_WRITE_FLAGS,
-  variableOptions,
-} from "./shared-flags.js";
+import { projectFlags, variableOptions } from "./shared-flags.js";
 import type { View } from "./view.js";
 
 const CONFIG_FILE = "groundplan.config.js";
 
-type SharedFlags = Partial<
-  FlagValues<typeof INPUT_FLAGS & typeof LOCK_FLAGS & typeof PARALLELISM_FLAGS & typeof STATE_WRITE_FLAGS>
->;
-
 export async function openProject(
   shell: Shell,
   view: View,
+  known: Flags,
   parsed: Arguments<Flags>,
   overrides: ProjectOptions = {},
 ): Promise<Project> {
-  const flags: SharedFlags = parsed.flags;
+  const flags = projectFlags(known, parsed);
   const log = openLog(shell);
   return Project.open({
     directory: shell.directory,

@@ -1,5 +1,5 @@
 import type { VariableOption } from "../config/variable-values.js";
-import { type Arguments, count, duration, type Flags, repeated, single, toggle } from "./flags.js";
+import { type Arguments, count, duration, type Flags, type FlagValues, repeated, single, toggle } from "./flags.js";
 
 /** Every command takes these. */
 export const DISPLAY_FLAGS = {
@@ -32,6 +32,16 @@ export const STATE_WRITE_FLAGS = {
 };
 
 export const PARALLELISM_FLAGS = { parallelism: count("Work on this many instances at once. The default is 10.") };
+
+const PROJECT_FLAGS = { ...LOCK_FLAGS, ...STATE_WRITE_FLAGS, ...PARALLELISM_FLAGS };
+
+type ProjectFlags = Partial<FlagValues<typeof PROJECT_FLAGS>>;
+
+/** The values of the shared flags that set up a project. A command's own flag of the same name is not one of them. */
+export function projectFlags(known: Flags, { flags }: Arguments<Flags>): ProjectFlags {
+  const shared = Object.entries(PROJECT_FLAGS).filter(([name, { read }]) => known[name]?.read === read);
+  return Object.fromEntries(shared.map(([name]) => [name, flags[name]]));
+}
 
 /** `-var` and `-var-file` together, in the order in which they were typed. */
 export function variableOptions({ typed }: Arguments<Flags>): VariableOption[] {

@@ -12,7 +12,7 @@ export const command = defineCommand({
   async run({ flags, operands: [name = ""], view, shell, openProject }) {
     const state =
       flags.state === undefined ? undefined : decodeState(await readBytes(shell.directory, flags.state), flags.state);
-    await (await openProject({ providers: {}, stateFiles: {} })).workspaces.create(name, { state });
+    await (await openProject({ providers: {} })).workspaces.create(name, { state });
     view.line(`Created and switched to workspace "${name}"!`, ["bold", "green"]);
     return 0;
   },
