@@ -152,6 +152,8 @@ export class Evaluator {
   }
 
   private async evaluateNode(node: GraphNode): Promise<void> {
+    // A faulty value stays unknown, so that what uses it can still be checked.
+    if (this.graph.faulty.has(node)) return node.kind === "call" || node.kind === "provider" ? abandon() : undefined;
     if (node.kind === "resource") return this.phase.resource(node, this);
     await this.prepare(node);
     const inEach = (work: (instance: ModuleInstance) => Promise<unknown>): Promise<void> =>

@@ -10,7 +10,7 @@ import { Linker } from "./link-node.js";
 import { type Graph, type GraphNode, type ResourceNode, waitsFor } from "./nodes.js";
 
 export interface BuiltGraph {
-  /** Fit to evaluate only when there is no error. */
+  /** With an error, it is fit only for validation. */
   readonly graph: Graph;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -27,13 +27,17 @@ export async function buildGraph(tree: ModuleTree, providers: Providers): Promis
   const declarer = new Declarer(schemas, diagnostics);
   const root = declarer.module(tree);
   const linker = new Linker(schemas, diagnostics);
-  for (const node of declarer.nodes) linker.link(node);
+  const faulty = new Set(declarer.nodes.filter((node) => !linker.link(node)));
 
   const groups = stronglyConnected(declarer.nodes, waitsFor);
-  for (const group of groups) diagnostics.push(...describeCycle(group));
+  for (const group of groups) {
+    const cycle = describeCycle(group);
+    diagnostics.push(...cycle);
+    if (cycle.length > 0) for (const node of group) faulty.add(node);
+  }
   const nodes = groups.flat();
   const resources = new Map(nodes.filter(isResource).map((node) => [node.address, node]));
-  return { graph: { root, nodes, resources, schemas }, diagnostics };
+  return { graph: { root, nodes, resources, schemas, faulty }, diagnostics };
 }
 
 export function isResource(node: GraphNode): node is ResourceNode {

@@ -1,7 +1,7 @@
 import { formatResourceName, type ProviderSource } from "../config/addresses.js";
 import type { Condition, Provisioner, Reference } from "../config/model.js";
 import { referencesIn } from "../config/references.js";
-import { type Diagnostic, error } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, error, hasErrors } from "../diagnostics/diagnostic.js";
 import type { Body, Expression } from "../hcl/ast.js";
 import type { BlockSchema, ProviderSchema } from "../providers/schema.js";
 import { bodyReferences } from "./body-references.js";
@@ -13,13 +13,22 @@ import { CONNECTION_SCHEMA, provisionerSchema } from "./provisioner-schemas.js";
 export class Linker {
   private readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
   private readonly diagnostics: Diagnostic[];
+  private namesFaultyBlock = false;
 
   constructor(schemas: ReadonlyMap<ProviderSource, ProviderSchema>, diagnostics: Diagnostic[]) {
     this.schemas = schemas;
     this.diagnostics = diagnostics;
   }
 
-  link(node: GraphNode): void {
+  /** Whether all of the node's references are sound. */
+  link(node: GraphNode): boolean {
+    const before = this.diagnostics.length;
+    this.namesFaultyBlock = false;
+    this.linkByKind(node);
+    return !this.namesFaultyBlock && !hasErrors(this.diagnostics.slice(before));
+  }
+
+  private linkByKind(node: GraphNode): void {
     const site: Site = { module: node.module, usage: node, schemas: this.schemas };
     switch (node.kind) {
       case "call":
@@ -64,7 +73,11 @@ export class Linker {
   }
 
   references(references: readonly Reference[], site: Site): void {
-    for (const reference of references) this.diagnostics.push(...linkReference(reference, site));
+    for (const reference of references) {
+      const { to } = reference;
+      this.namesFaultyBlock ||= to.kind === "resource" && !site.module.resources.has(formatResourceName(to.resource));
+      this.diagnostics.push(...linkReference(reference, site));
+    }
   }
 
   expressions(expressions: readonly (Expression | undefined)[], site: Site): void {

@@ -154,6 +154,8 @@ export interface Graph {
   /** By address, in the form of stored dependencies. */
   readonly resources: ReadonlyMap<string, ResourceNode>;
   readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
+  /** Those with a bad reference or on a cycle. Only validation goes on when there are any. */
+  readonly faulty: ReadonlySet<GraphNode>;
 }
 
 export function newUsage(module: ModuleNode): Usage {

@@ -50,13 +50,13 @@ export class Ordering<T> {
       .map((group) => new Set(group));
   }
 
-  /** Lets the edges with the given reason yield where they lie on a cycle, and returns them. */
-  relax(reason: Reason): Edge<T>[] {
-    const relaxed = this.cycles().flatMap((group) =>
-      [...group].flatMap(({ outgoing }) => outgoing.filter((edge) => edge.reason === reason && group.has(edge.to))),
-    );
-    for (const edge of relaxed) edge.yielding = true;
-    return relaxed;
+  /** Lets the edges with the given reason yield where they lie on a cycle. */
+  relax(reason: Reason, spare: (edge: Edge<T>) => boolean = () => false): void {
+    for (const group of this.cycles()) {
+      for (const edge of [...group].flatMap(({ outgoing }) => outgoing)) {
+        if (edge.reason === reason && group.has(edge.to) && !spare(edge)) edge.yielding = true;
+      }
+    }
   }
 
   /** An order that ignores a yielding edge only when nothing else can go next. Undefined if a firm cycle remains. */

@@ -24,7 +24,7 @@ import { relevantAttributes } from "./relevant-attributes.js";
 import { relocate } from "./relocate.js";
 import { type Selection, selectForPlan } from "./selection.js";
 import { orderChanges } from "./steps.js";
-import { soundGraph, validateGraph } from "./validate.js";
+import { soundGraph, validGraph } from "./validate.js";
 
 export interface PlanRequest {
   readonly tree: ModuleTree;
@@ -55,13 +55,11 @@ export async function createPlan(request: PlanRequest, runtime: Runtime): Promis
   problems.add(interruptionWarnings(request.state));
   let plan: Plan | undefined;
   await problems.attempt(async () => {
-    const graph = await soundGraph(request.tree, runtime, problems);
     // A destroy must not be stopped by a fault in something that it does not use.
-    if (request.mode !== "destroy") await validateGraph(graph, runtime, problems);
+    const graph = await (request.mode === "destroy" ? soundGraph : validGraph)(request.tree, runtime, problems);
     const variables = rootVariableValues(request.tree.module, request.variables);
     const timestamp = new Date().toISOString().replace(/\.\d+/, "");
-    if (!problems.failed)
-      plan = await planValidated(request, { graph, runtime, problems, variables, timestamp }, timestamp);
+    plan = await planValidated(request, { graph, runtime, problems, variables, timestamp }, timestamp);
   });
   return { plan, diagnostics: problems.all };
 }

@@ -1,6 +1,7 @@
 import { formatConfigResource } from "../config/addresses.js";
 import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
 import { reachable } from "../evaluate/digraph.js";
+import { evidenceIn } from "./evidence.js";
 import type { ResourceChange, Step } from "./model.js";
 import type { Ordering, Vertex } from "./ordering.js";
 import { StepGraph, type StepInput, type Work } from "./step-graph.js";
@@ -17,7 +18,7 @@ export interface OrderedChanges {
  * 1. give up order that only follows the peers' habits;
  * 2. delete through the provider as it was configured before this apply;
  * 3. create a replacement first, because what uses the old object cannot let go of it sooner;
- * 4. doubt stored dependencies that contradict each other.
+ * 4. doubt stored dependencies that contradict each other, last of all those that the objects' values bear out.
  */
 export function orderChanges(input: StepInput): OrderedChanges {
   for (let { changes } = input; ; ) {
@@ -34,8 +35,11 @@ export function orderChanges(input: StepInput): OrderedChanges {
       );
       continue;
     }
-    ordering.relax("doubtful-use");
+    const isEvident = evidenceIn(changes);
+    ordering.relax("doubtful-use", isEvident);
     const diagnostics = ordering.cycles().map((cycle) => contradiction(cycle, changes));
+    ordering.relax("use", isEvident);
+    ordering.relax("doubtful-use");
     ordering.relax("use");
     const order = ordering.sort();
     if (!order) throw new Error("the steps of the plan form a cycle");

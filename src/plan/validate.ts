@@ -5,7 +5,7 @@ import { Evaluator, type Phase } from "../evaluate/evaluator.js";
 import { buildGraph } from "../evaluate/graph.js";
 import type { Graph, ProviderNode, ResourceNode } from "../evaluate/nodes.js";
 import { placed } from "../evaluate/placed.js";
-import { Problems } from "../evaluate/problems.js";
+import { abandon, Problems } from "../evaluate/problems.js";
 import { provisionerSchema } from "../evaluate/provisioner-schemas.js";
 import { openFrame, providerMetaOf, ResourceInstance } from "../evaluate/resource-instance.js";
 import type { Runtime } from "../evaluate/runtime.js";
@@ -59,7 +59,7 @@ function providersToValidate(resources: Iterable<ResourceNode>): ProviderNode[] 
 }
 
 /** Checks what can be checked with no state, no variables and no configured provider. */
-export async function validateGraph(graph: Graph, runtime: Runtime, problems: Problems): Promise<void> {
+async function validateGraph(graph: Graph, runtime: Runtime, problems: Problems): Promise<void> {
   const evaluator = new Evaluator({ graph, runtime, problems, variables: new Map() }, VALIDATION);
   await Promise.all([
     ...graph.nodes.map((node) => evaluator.settled(node)),
@@ -76,8 +76,16 @@ export async function soundGraph(tree: ModuleTree, runtime: Runtime, problems: P
   return graph;
 }
 
+/** Throws unless the configuration is valid, having reported as many of its faults as can be found in one run. */
+export async function validGraph(tree: ModuleTree, runtime: Runtime, problems: Problems): Promise<Graph> {
+  const { graph, diagnostics } = await buildGraph(tree, runtime.providers);
+  problems.add(diagnostics);
+  await validateGraph(graph, runtime, problems);
+  return problems.failed ? abandon() : graph;
+}
+
 export async function validateConfiguration(tree: ModuleTree, runtime: Runtime): Promise<Diagnostic[]> {
   const problems = new Problems();
-  await problems.attempt(async () => validateGraph(await soundGraph(tree, runtime, problems), runtime, problems));
+  await problems.attempt(() => validGraph(tree, runtime, problems));
   return problems.all;
 }

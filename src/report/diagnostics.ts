@@ -24,7 +24,7 @@ export function renderDiagnostics(
 function foldWarnings(warnings: readonly Diagnostic[]): Folded[] {
   const groups = new Map<string | number, Folded>();
   for (const [index, diagnostic] of warnings.entries()) {
-    const key = diagnostic.range ? diagnostic.summary : index;
+    const key = diagnostic.range ? `${diagnostic.summary}\n${diagnostic.detail}` : index;
     const group = groups.get(key);
     if (group) group.others++;
     else groups.set(key, { diagnostic, others: 0 });

@@ -6,6 +6,18 @@ const rule = (kind, condition, message = "no") =>
 const lifecycle = (...lines) => `lifecycle {\n${lines.join("\n")}\n}`;
 const REQUIRE_CLOUD = 'terraform {\nrequired_providers {\ncloud = { source = "hashicorp/cloud" }\n}\n}\n';
 
+test("a bad reference, type or cycle hides no fault elsewhere", async () => {
+  const { errors } = await new World().validate(`locals {
+      a = var.absent
+      b = local.c
+      c = local.b
+      d = cloud_thng.x.id
+    }
+    resource "cloud_thng" "x" {}
+    ${thing("a", "value = [local.a, local.b, local.d][0]", 'colour = "red"')}`);
+  expect(errors).toEqual(["cloud_thng", "absent", "Cycle", "colour"].map((text) => expect.stringContaining(text)));
+});
+
 test("one run reports every bad reference, with near misses", async () => {
   const { errors } = await new World().validate(`variable "size" {}
     ${thing("many", "count = 2")}

@@ -108,6 +108,14 @@ test("gets out of a cycle that another tool left among stored dependencies", asy
   expect(await world.destroy()).toEqual(["delete b-1", "delete a-1"]);
 });
 
+test("where stored dependencies contradict each other, believes the one that the values bear out", async () => {
+  for (const [user, used] of ["ab", "ba"]) {
+    const world = await World.with(thing(used) + thing(user, USES(used)));
+    world.state.objects.get(`cloud_thing.${used}`).dependencies = [`cloud_thing.${user}`];
+    expect(await world.converge("")).toEqual([`delete ${user}-1`, `delete ${used}-1`]);
+  }
+});
+
 test("joins two groups of instances through one barrier", async () => {
   const { plan } = await new World().plan(
     thing("a", "count = 50") + thing("b", "count = 50", "depends_on = [cloud_thing.a]"),

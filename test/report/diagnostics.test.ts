@@ -45,10 +45,11 @@ test("control characters are spelt out wherever they come from", () => {
   expect(text.split("\\u001b[2J\\u000d\\u202e")).toHaveLength(5);
 });
 
-test("warnings from the source fold by summary, and others do not", () => {
-  const warnings = [warning("Old", "a", range), warning("Old", "b", range), warning("Lost", "c"), warning("Lost", "d")];
+test("warnings from the source fold when they say the same, and others do not", () => {
+  const warnings = [warning("Old", "a", range), warning("Old", "a", range), warning("Lost", "c"), warning("Lost", "c")];
+  warnings.push(warning("Old", "b", range));
   const text = renderDiagnostics(warnings, PLAIN);
-  expect(text.match(/Warning: \w+/g)).toEqual(["Warning: Old", "Warning: Lost", "Warning: Lost"]);
+  expect(text.match(/Warning: \w+/g)).toEqual(["Warning: Old", "Warning: Lost", "Warning: Lost", "Warning: Old"]);
   expect(text).toContain("(and 1 more similar warning elsewhere)");
 });
 
