@@ -1,14 +1,16 @@
-import { fail } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, DiagnosticError, error, fail } from "../diagnostics/diagnostic.js";
 import type { Range, SourceFile } from "../diagnostics/source.js";
 import { normalizeText } from "../values/text.js";
 import type { Expression, JsonString, Pair } from "./ast.js";
 import { KEYWORD_VALUES, numberLiteral } from "./expression-parser.js";
-import { MAX_NESTING } from "./limits.js";
+import { MAX_NESTING, MAX_SYNTAX_ERRORS } from "./limits.js";
 import { NestingError } from "./syntax-errors.js";
 
 const SPACE = /[ \t\r\n]*/y;
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const KEYWORD = /true|false|null/y;
+/** What recovery passes over in one step: a string or an attempted comment, either ending with its line at the latest. */
+const SKIPPED = /"[^"\\\n]*(?:\\.[^"\\\n]*){0,1000}"?|(?:\/\/|#)[^\n]*|./sy;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const FIRST_PRINTABLE = 0x20;
@@ -16,16 +18,24 @@ const FIRST_PRINTABLE = 0x20;
 /** Reads strict JSON, keeping what `JSON.parse` would lose: places, exact numbers, and repeated keys in order. */
 export class JsonParser {
   private readonly file: SourceFile;
+  private readonly recovered: Diagnostic[] = [];
   private at = 0;
 
   constructor(file: SourceFile) {
     this.file = file;
   }
 
+  /** Throws with every syntax error that can be told apart. */
   document(): Expression {
-    const root = this.value(0);
-    if (this.peek() !== "") this.unexpected("the end of the file");
-    return root;
+    try {
+      const root = this.value(0);
+      if (this.recovered.length > 0) throw new DiagnosticError([]);
+      if (this.peek() !== "") this.unexpected("the end of the file");
+      return root;
+    } catch (thrown) {
+      if (!(thrown instanceof DiagnosticError) || this.recovered.length === 0) throw thrown;
+      throw new DiagnosticError([...this.recovered, ...thrown.diagnostics]);
+    }
   }
 
   private value(depth: number): Expression {
@@ -43,18 +53,41 @@ export class JsonParser {
     const items: T[] = [];
     if (this.accept(closer)) return items;
     for (;;) {
-      items.push(item());
+      try {
+        items.push(item());
+        if (this.peek() !== "," && this.peek() !== closer) this.unexpected(`"," or "${closer}"`);
+      } catch (thrown) {
+        this.recover(thrown, closer);
+      }
       if (this.accept(closer)) return items;
-      if (!this.accept(",")) this.unexpected(`"," or "${closer}"`);
-      const comma = this.at - 1;
-      if (this.peek() === closer) {
-        fail("Invalid JSON", "JSON allows no comma after the last item.", {
-          file: this.file,
-          start: comma,
-          end: comma + 1,
-        });
+      const comma = { file: this.file, start: this.at, end: ++this.at };
+      if (this.accept(closer)) {
+        if (this.hasRoomForErrors())
+          this.recovered.push(error("Invalid JSON", "JSON allows no comma after the last item.", comma));
+        return items;
       }
     }
+  }
+
+  /** Keeps an item's error and goes on to the comma or closer after it. With none in sight, parsing ends. */
+  private recover(thrown: unknown, closer: string): void {
+    if (!(thrown instanceof DiagnosticError) || thrown instanceof NestingError || !this.hasRoomForErrors())
+      throw thrown;
+    for (let depth = 0, next = this.peek(); next !== ""; next = this.peek()) {
+      if (depth === 0 && (next === "," || next === closer)) {
+        this.recovered.push(...thrown.diagnostics);
+        return;
+      }
+      if ("{[".includes(next)) depth++;
+      if ("}]".includes(next) && --depth < 0) break;
+      this.match(SKIPPED);
+    }
+    this.at = this.file.text.length;
+    throw thrown;
+  }
+
+  private hasRoomForErrors(): boolean {
+    return this.recovered.length < MAX_SYNTAX_ERRORS - 1;
   }
 
   private pair(depth: number): Pair<JsonString> {

@@ -139,4 +139,27 @@ describe("JSON values", () => {
   ])("%j is refused", (text, expected) => {
     expect(parse(text).diagnostics.map(located)).toEqual([expected]);
   });
+
+  test("every syntax error is reported, once", () => {
+    const lines = [
+      "{",
+      '"a": [1, 2,],',
+      '"b": {"c": tru, "d": "\\q"},',
+      "// one, [two",
+      '"e": 1,',
+      '"f": 1 "g": [2]',
+      "}",
+    ];
+    expect(parse(lines.join("\n")).diagnostics.map(located)).toEqual([
+      "2: Invalid JSON @ ,",
+      "3: Invalid JSON @ t",
+      '3: Invalid JSON @ "\\q"',
+      "4: Invalid JSON @ /",
+      '6: Invalid JSON @ "',
+    ]);
+  });
+
+  test("a file that is all errors is given up on", () => {
+    expect(parse(`[${"x,".repeat(10_000)}]`).diagnostics).toHaveLength(100);
+  });
 });
