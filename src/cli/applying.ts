@@ -1,7 +1,7 @@
 // What apply and destroy share.
 import { fail } from "../diagnostics/diagnostic.js";
 import { hasChanges, type PlanMode } from "../plan/model.js";
-import type { ApplyResult } from "../project/applying.js";
+import type { ApplyResult } from "../project/data/types.js";
 import { PlanError, type ProjectPlan } from "../project/planning.js";
 import { renderOutputsSection } from "../report/outputs.js";
 import { renderApplySummary } from "../report/summary.js";
@@ -62,7 +62,11 @@ function questionFor({ plan, origin }: ProjectPlan): [title: string, explanation
   }
 }
 
-export function showResult(view: View, { outcome, counts, outputs }: ApplyResult, mode: PlanMode): number {
+export function showResult(
+  view: View,
+  { outcome, counts, outputValues: outputs }: ApplyResult,
+  mode: PlanMode,
+): number {
   view.finish();
   if (view.stream) {
     view.stream.applied(counts, mode);

@@ -5,7 +5,8 @@ import type { Environment } from "../diagnostics/environment.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Project } from "../project/project.js";
 import type { Command, Shell } from "./command.js";
-import { parseArguments } from "./flags.js";
+import { type Arguments, type Flags, parseArguments } from "./flags.js";
+import { withUsualName } from "./other-names.js";
 import { commandsIn, findCommand } from "./registry.js";
 import { DISPLAY_FLAGS } from "./shared-flags.js";
 import { openView, type View } from "./view.js";
@@ -36,6 +37,11 @@ async function route(words: readonly string[], shell: Shell): Promise<number> {
     return (await import("./completion-setup.js")).setUpCompletion(shell, !first.includes("uninstall"));
   }
 
+  return runNamed(withUsualName(words), shell);
+}
+
+async function runNamed(words: readonly string[], shell: Shell): Promise<number> {
+  const [first = ""] = words;
   const entry = findCommand(words);
   const name = entry?.name ?? "";
   const own = words.slice(entry ? name.split(" ").length : 0);
@@ -60,6 +66,7 @@ function chosenFolder(shell: Shell, flag: string): string {
 }
 
 function unknownCommand(shell: Shell, group: string, word: string): never {
+  if (word.startsWith("-")) fail(`The flag ${word} is misplaced`, "Only -chdir goes before the name of the command.");
   const parent = `${shell.program} ${group}`.trim();
   fail(
     `"${parent}" has no command named "${word}"`,
@@ -82,7 +89,17 @@ async function addedWords(environment: Environment, name: string): Promise<strin
 }
 
 async function execute(name: string, command: Command, words: readonly string[], shell: Shell): Promise<number> {
-  const parsed = parseArguments({ ...DISPLAY_FLAGS, ...command.flags }, words);
+  let parsed: Arguments<Flags>;
+  try {
+    parsed = parseArguments({ ...DISPLAY_FLAGS, ...command.flags }, words);
+  } catch (thrown) {
+    // A program that asked for an event stream gets this error in one too.
+    const guessed = {
+      "no-color": words.includes("-no-color"),
+      json: "json" in command.flags && words.includes("-json"),
+    };
+    return report(thrown, shell, await openView(shell, guessed, command.narrates));
+  }
   const view = await openView(shell, parsed.flags, command.narrates);
   const projects: Project[] = [];
   try {

@@ -53,6 +53,13 @@ export function count(help: string): Flag<number | undefined> {
   return { help, placeholder: "N", initial: undefined, read };
 }
 
+/** A peer's flag that is refused by name, unless it is given as `harmless`. */
+export function unsupported(advice: string, harmless = "false"): Flag<undefined> {
+  const read = (text: string, _: undefined, name: string): undefined =>
+    text === harmless ? undefined : fail(`Groundplan does not support the flag -${name}`, advice);
+  return { help: undefined, initial: undefined, read };
+}
+
 const MILLISECONDS: Readonly<Record<string, number>> = { ns: 1e-6, us: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 };
 const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|ms|s|m|h)/g;
 

@@ -6,8 +6,8 @@ import type { PlanOptions, ProjectPlan } from "../project/planning.js";
 import { readBytes } from "../project/read-bytes.js";
 import { renderPlan } from "../report/plan.js";
 import type { Call } from "./command.js";
-import { repeated, toggle } from "./flags.js";
-import { INPUT_FLAGS, LOCK_FLAGS, PARALLELISM_FLAGS, VARIABLE_FLAGS } from "./shared-flags.js";
+import { repeated, single, toggle, unsupported } from "./flags.js";
+import { INPUT_FLAGS, LOCK_FLAGS, PARALLELISM_FLAGS, SENSITIVE_FLAGS, VARIABLE_FLAGS } from "./shared-flags.js";
 import type { View } from "./view.js";
 
 export const PLANNING_FLAGS = {
@@ -27,6 +27,9 @@ export const PLANNING_FLAGS = {
   ...PARALLELISM_FLAGS,
   json: toggle("Print one JSON event a line, and ask no questions."),
   concise: toggle("Print no line for each refresh."),
+  ...SENSITIVE_FLAGS,
+  deprecation: single("SCOPE", undefined),
+  invoke: unsupported("Groundplan runs no actions."),
 };
 
 /** `fixed` is the mode of a command that has only one. */

@@ -15,6 +15,8 @@ export const VARIABLE_FLAGS = {
   "var-file": repeated("FILE", "Read variables from this file as well. May be repeated."),
 };
 
+export const SENSITIVE_FLAGS = { "show-sensitive": toggle("Print sensitive values instead of hiding them.") };
+
 export const INPUT_FLAGS = { input: toggle("Fail instead of asking for what is missing.", true) };
 
 export const LOCK_FLAGS = {

@@ -15,6 +15,7 @@ const DEFAULT_WIDTH = 78;
 interface ViewFlags {
   readonly "no-color"?: unknown;
   readonly "compact-warnings"?: unknown;
+  readonly "show-sensitive"?: unknown;
   readonly concise?: unknown;
   readonly input?: unknown;
   readonly json?: unknown;
@@ -25,7 +26,7 @@ export async function openView(shell: Shell, flags: ViewFlags, narrates = false)
   const isCapable = screen !== undefined && environment.TERM !== "dumb";
   const isForced = !["", "0", "false"].includes(environment.FORCE_COLOR ?? "");
   const color = (isCapable || isForced) && !flags["no-color"] && !environment.NO_COLOR;
-  const style = { color, width: screen?.columns || DEFAULT_WIDTH };
+  const style = { color, width: screen?.columns || DEFAULT_WIDTH, showSensitive: flags["show-sensitive"] === true };
   const write = (text: string): void => output.write(text);
 
   if (narrates && flags.json) {
@@ -58,7 +59,9 @@ export class View {
   readonly #shell: Shell;
   readonly #flags: ViewFlags;
   readonly #display: Display;
-  #warnings: Diagnostic[] = [];
+  readonly #warnings: Diagnostic[] = [];
+  /** Each operation of a command repeats the warnings about the CLI configuration. */
+  readonly #warned = new WeakSet<Diagnostic>();
 
   constructor(shell: Shell, flags: ViewFlags, display: Display) {
     this.#shell = shell;
@@ -104,6 +107,8 @@ export class View {
 
   /** Kept until the next question or `finish`, so that it is not lost among lines of progress. */
   warn(diagnostic: Diagnostic): void {
+    if (this.#warned.has(diagnostic)) return;
+    this.#warned.add(diagnostic);
     if (this.stream) this.stream.diagnostics([diagnostic]);
     else this.#warnings.push(diagnostic);
   }

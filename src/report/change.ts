@@ -39,7 +39,7 @@ export function renderChange(change: ResourceChange, options: PlanOptions): stri
   const { address, action, before } = change;
   const { style, addressPrefix = "" } = options;
   const schema = resourceSchema(options.schemas, change.provider.source, address);
-  const diff = diffObject(action === "forget" ? { before, after: before } : change, schema);
+  const diff = diffObject(action === "forget" ? { before, after: before } : change, schema, style);
   const shown = action === "delete" || isReplacement(action) ? withoutEmptyRemovals(diff) : diff;
   const body = printDiff(shown, { style, column: 4, showUnchanged: change.importing !== undefined });
   const notes = [...notesOn(change, addressPrefix), options.noteFor?.(formatInstance(address))];

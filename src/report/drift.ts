@@ -15,7 +15,8 @@ export function renderDrift(plan: Plan, options: PlanOptions): string[] {
   const relevant = relevantNames(plan);
   return plan.drift.flatMap((drift) => {
     const { address, provider, action } = drift;
-    const diffOf = (): Diff => diffObject(drift, resourceSchema(options.schemas, provider.source, address));
+    const diffOf = (): Diff =>
+      diffObject(drift, resourceSchema(options.schemas, provider.source, address), options.style);
     if (plan.mode === "refresh-only") return renderOne(drift, diffOf(), options);
     const names = new Set(
       [formatInstance(address), formatResource(address)].flatMap((at) => [...(relevant.get(at) ?? [])]),

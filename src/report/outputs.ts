@@ -12,16 +12,24 @@ import { renderValue } from "./value.js";
 
 type Outputs = ReadonlyMap<string, Value>;
 
-/** A `name = value` line for each output. Sensitive ones are hidden. */
-export function renderOutputs(outputs: Outputs): string {
+/** An output's value with the marks that hide it, unless the style shows sensitive values. */
+export function asShown(value: Value, style: Style): Value {
+  return style.showSensitive ? unmarkDeep(value) : value;
+}
+
+/** A `name = value` line for each output. */
+export function renderOutputs(outputs: Outputs, style: Style): string {
   return [...sortedByKey(outputs)]
+    .map(([name, value]) => [name, asShown(value, style)] as const)
     .map(([name, value]) => `${printableLine(name)} = ${deepMarks(value) ? "<sensitive>" : renderValue(value)}\n`)
     .join("");
 }
 
 /** What follows an apply. */
 export function renderOutputsSection(outputs: Outputs, style: Style): string {
-  return outputs.size === 0 ? "" : `\n${paint(style, ["bold", "green"], "Outputs:")}\n\n${renderOutputs(outputs)}`;
+  return outputs.size === 0
+    ? ""
+    : `\n${paint(style, ["bold", "green"], "Outputs:")}\n\n${renderOutputs(outputs, style)}`;
 }
 
 /** An output that was asked for by name, which shows it even if it is sensitive. */

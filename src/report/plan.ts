@@ -6,6 +6,7 @@ import type { Diff } from "./diff/model.js";
 import { printMembers } from "./diff/print.js";
 import { diffSensitive, diffValues } from "./diff/values.js";
 import { renderDrift } from "./drift.js";
+import { asShown } from "./outputs.js";
 import { paint, printableLine, type Style, wrap } from "./style.js";
 import { countChanges, planSummary } from "./summary.js";
 
@@ -101,7 +102,10 @@ function changeSections(plan: Plan, changes: readonly ResourceChange[], options:
 function outputSection(outputs: readonly OutputChange[], style: Style): string {
   const members = outputs
     .filter((output) => output.action !== "no-op")
-    .map((output) => ({ name: output.name, diff: diffOutput(output) }))
+    .map((output) => ({
+      name: output.name,
+      diff: diffOutput({ ...output, before: asShown(output.before, style), after: asShown(output.after, style) }),
+    }))
     .sort((a, b) => compareText(a.name, b.name));
   if (members.length === 0) return "";
   const lines = printMembers(members, { style, column: 4, showUnchanged: false });

@@ -6,6 +6,7 @@ import { sortedByKey } from "../values/text.js";
 import { printDiff, printMembers } from "./diff/print.js";
 import { diffValues } from "./diff/values.js";
 import { blockHeader, diffObject } from "./object.js";
+import { asShown } from "./outputs.js";
 import { printableLine, type Style } from "./style.js";
 
 interface StateOptions {
@@ -17,6 +18,7 @@ export function renderState(state: State, options: StateOptions): string {
   const objects = sortedObjects(state).map((object) => renderObject(object, options));
   const layout = { style: options.style, column: 0, showUnchanged: true };
   const outputs = [...sortedByKey(state.outputs)]
+    .map(([name, value]) => [name, asShown(value, options.style)] as const)
     .map(([name, value]) => printMembers([{ name, diff: diffValues(value, value, []) }], layout))
     .join("");
   const parts = outputs === "" ? objects : [...objects, `\nOutputs:\n\n${outputs}`];
@@ -26,7 +28,7 @@ export function renderState(state: State, options: StateOptions): string {
 export function renderObject(object: StoredObject, { schemas, style }: StateOptions): string {
   const schema = resourceSchema(schemas, object.provider.source, object.address);
   const value = shownValue(object, schema);
-  const body = printDiff(diffObject({ before: value, after: value }, schema), {
+  const body = printDiff(diffObject({ before: value, after: value }, schema, style), {
     style,
     column: 0,
     showUnchanged: true,

@@ -5,6 +5,7 @@ export interface Style {
   readonly color: boolean;
   /** In columns. Prose is wrapped to it; values never are. */
   readonly width: number;
+  readonly showSensitive?: boolean;
 }
 
 export type Format = Parameters<typeof styleText>[0];

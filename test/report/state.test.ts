@@ -76,7 +76,7 @@ test.each([
 
 test("a sensitive output shows only when asked for by name", () => {
   const key = value('secret("hunter2")');
-  expect(renderOutputs(new Map([["key", key]]))).toBe("key = <sensitive>\n");
+  expect(renderOutputs(new Map([["key", key]]), PLAIN)).toBe("key = <sensitive>\n");
   expect([renderOutput(key), rawOutput("key", key)]).toEqual(['"hunter2"\n', "hunter2"]);
   expect(() => rawOutput("key", value("[1]"))).toThrow("-json");
 });

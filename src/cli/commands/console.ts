@@ -5,7 +5,7 @@ import type { TokenKind } from "../../hcl/token.js";
 import type { Evaluate } from "../../project/inspection.js";
 import { renderValue } from "../../report/value.js";
 import { defineCommand, type Shell } from "../command.js";
-import { unlisted } from "../flags.js";
+import { unlisted, unsupported } from "../flags.js";
 import { INPUT_FLAGS, LOCK_FLAGS, STATE_READ_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 import type { View } from "../view.js";
 
@@ -24,6 +24,7 @@ export const command = defineCommand({
     ...VARIABLE_FLAGS,
     ...STATE_READ_FLAGS,
     ...unlisted({ ...INPUT_FLAGS, ...LOCK_FLAGS }, ["input", "lock", "lock-timeout"]),
+    plan: unsupported("The console evaluates against the state. To see planned values, use an output."),
   },
   async run({ view, shell, openProject }) {
     return (await openProject()).inspect((evaluate) => converse(shell, view, evaluate));

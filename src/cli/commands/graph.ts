@@ -10,6 +10,7 @@ export const command = defineCommand({
   flags: {
     plan: single("FILE", "Draw the configuration inside this saved plan."),
     type: choice(["plan", "plan-refresh-only", "plan-destroy", "apply"], undefined),
+    "module-depth": single("N", undefined),
     "draw-cycles": toggle(undefined),
     ...VARIABLE_FLAGS,
   },

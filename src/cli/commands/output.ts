@@ -1,10 +1,9 @@
 import { fail, warning } from "../../diagnostics/diagnostic.js";
 import { didYouMean } from "../../diagnostics/suggest.js";
 import { outputJson, outputsJson, rawOutput, renderOutput, renderOutputs } from "../../report/outputs.js";
-import { unmarkDeep } from "../../values/marks.js";
 import { defineCommand } from "../command.js";
 import { toggle } from "../flags.js";
-import { STATE_READ_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import { SENSITIVE_FLAGS, STATE_READ_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 import { stateOnly } from "../state-options.js";
 
 export const command = defineCommand({
@@ -15,14 +14,14 @@ export const command = defineCommand({
   flags: {
     json: toggle("Print JSON."),
     raw: toggle("Print one string, number or boolean exactly, with no quotes and no newline."),
-    "show-sensitive": toggle("Show sensitive outputs in the list too."),
+    ...SENSITIVE_FLAGS,
     ...STATE_READ_FLAGS,
     ...VARIABLE_FLAGS,
   },
   async run({ flags, operands: [name], view, openProject }) {
     if (flags.raw && flags.json) fail("Conflicting options", "Give either -raw or -json, not both.");
     if (flags.raw && name === undefined) fail("Output name required", "-raw prints one output, so it needs its name.");
-    const outputs = await (await openProject(stateOnly(flags))).outputs();
+    const { outputs } = await (await openProject(stateOnly(flags))).state.read();
 
     if (name !== undefined) {
       const detail = `The state has no such output. A new one appears after the next apply.${didYouMean(name, outputs.keys())}`;
@@ -33,8 +32,7 @@ export const command = defineCommand({
     } else if (outputs.size === 0) {
       view.warn(warning("No outputs found", "The state has none. Outputs are stored by apply."));
     } else {
-      const revealed = new Map([...outputs].map(([each, value]) => [each, unmarkDeep(value)]));
-      view.print(renderOutputs(flags["show-sensitive"] ? revealed : outputs));
+      view.print(renderOutputs(outputs, view.style));
     }
     return 0;
   },

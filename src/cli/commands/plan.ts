@@ -1,6 +1,7 @@
 import { hasChanges } from "../../plan/model.js";
+import type { Plan } from "../../project/data/types.js";
 import { checkGeneratedConfigPath, writeGeneratedConfig } from "../../project/generated-config.js";
-import { PlanError, type ProjectPlan } from "../../project/planning.js";
+import { PlanError } from "../../project/planning.js";
 import type { Project } from "../../project/project.js";
 import { type Call, defineCommand } from "../command.js";
 import { single, toggle } from "../flags.js";
@@ -41,11 +42,7 @@ export const command = defineCommand({
 });
 
 /** A plan that failed is delivered too: generated blocks often need editing before they are valid. */
-async function deliver(
-  { flags, view, shell }: Call<typeof FLAGS>,
-  project: Project,
-  planned: ProjectPlan,
-): Promise<void> {
+async function deliver({ flags, view, shell }: Call<typeof FLAGS>, project: Project, planned: Plan): Promise<void> {
   showPlan(view, planned);
   if (flags.out !== undefined) await project.savePlan(planned, flags.out);
   const generated = flags["generate-config-out"];

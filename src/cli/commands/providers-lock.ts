@@ -1,5 +1,5 @@
 import { defineCommand } from "../command.js";
-import { repeated, single } from "../flags.js";
+import { repeated, single, toggle } from "../flags.js";
 import { VARIABLE_FLAGS } from "../shared-flags.js";
 
 export const command = defineCommand({
@@ -12,6 +12,7 @@ export const command = defineCommand({
     platform: repeated("OS_ARCH", "Such as darwin_arm64. May be repeated. The default is this computer's."),
     "fs-mirror": single("FOLDER", "Take the packages from this filesystem mirror."),
     "net-mirror": single("URL", "Take the packages from this network mirror."),
+    "enable-plugin-cache": toggle(undefined),
     ...VARIABLE_FLAGS,
   },
   async run({ flags, operands, view, openProject }) {

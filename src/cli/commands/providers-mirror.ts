@@ -1,5 +1,5 @@
 import { defineCommand } from "../command.js";
-import { repeated } from "../flags.js";
+import { repeated, unsupported } from "../flags.js";
 import { VARIABLE_FLAGS } from "../shared-flags.js";
 
 export const command = defineCommand({
@@ -10,6 +10,7 @@ export const command = defineCommand({
   narrates: true,
   flags: {
     platform: repeated("OS_ARCH", "Such as darwin_arm64. May be repeated. The default is this computer's."),
+    "lock-file": unsupported("The mirror gets the versions that the lock file has chosen, if there is one.", "true"),
     ...VARIABLE_FLAGS,
   },
   async run({ flags, operands: [target = ""], openProject }) {

@@ -15,7 +15,7 @@ export const command = defineCommand({
   },
   async run(call) {
     const { view } = call;
-    const { outputs } = await (await call.openProject()).apply(await planOptions(call, "refresh-only"));
+    const { outputValues: outputs } = await (await call.openProject()).apply(await planOptions(call, "refresh-only"));
     view.finish();
     if (view.stream) view.stream.outputs(outputs);
     else view.print(renderOutputsSection(outputs, view.style));

@@ -9,15 +9,20 @@ import { renderState } from "../../report/state.js";
 import { decodeState } from "../../state/format.js";
 import type { State } from "../../state/model.js";
 import { type Call, defineCommand } from "../command.js";
-import { single, toggle } from "../flags.js";
+import { single, toggle, unsupported } from "../flags.js";
 import { showPlan } from "../planning.js";
-import { VARIABLE_FLAGS } from "../shared-flags.js";
+import { SENSITIVE_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+
+const CONFIGURATION_ADVICE = 'The JSON of a saved plan describes the configuration, under "configuration".';
 
 const FLAGS = {
   json: toggle("Print JSON for other tools. It includes sensitive values."),
   plan: single("FILE", "Show this saved plan."),
   state: toggle("Show the current state. This is the default."),
+  ...SENSITIVE_FLAGS,
   ...VARIABLE_FLAGS,
+  config: unsupported(CONFIGURATION_ADVICE),
+  module: unsupported(CONFIGURATION_ADVICE),
 };
 
 export const command = defineCommand({

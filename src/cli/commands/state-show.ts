@@ -3,14 +3,14 @@ import { renderObject } from "../../report/state.js";
 import { objectKey } from "../../state/model.js";
 import { findObject } from "../../state/operations.js";
 import { defineCommand } from "../command.js";
-import { STATE_READ_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import { SENSITIVE_FLAGS, STATE_READ_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 import { stateOnly } from "../state-options.js";
 
 export const command = defineCommand({
   operands: "ADDRESS",
   description:
     'Shows the stored attributes of one instance, with the sensitive ones hidden. For scripts, use "show -json".',
-  flags: { ...STATE_READ_FLAGS, ...VARIABLE_FLAGS },
+  flags: { ...SENSITIVE_FLAGS, ...STATE_READ_FLAGS, ...VARIABLE_FLAGS },
   async run({ flags, operands: [text = ""], view, openProject }) {
     const address = parseInstanceAddress(text);
     const project = await openProject({ backend: stateOnly(flags).backend });

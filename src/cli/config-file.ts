@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { fail } from "../diagnostics/diagnostic.js";
+import { messageOf } from "../install/disk.js";
+import type { ProjectOptions } from "../project/options.js";
+import type { ProviderDefinition } from "../providers/define/types.js";
+
+/** The second is for folders whose package.json makes `.js` files CommonJS. */
+const NAMES = ["groundplan.config.js", "groundplan.config.mjs"];
+
+/** The in-process providers that the folder's groundplan.config.js names. Loading it runs it. */
+export async function configuredProviders(directory: string): Promise<ProjectOptions["providers"]> {
+  const [name, second] = NAMES.filter((each) => existsSync(join(directory, each)));
+  if (name === undefined) return undefined;
+  if (second !== undefined) fail(`Both ${name} and ${second} exist`, "Keep one of them.");
+  const url = pathToFileURL(join(directory, name)).href;
+  const loaded: { default?: { providers?: unknown } } = await import(url).catch((thrown: unknown) =>
+    fail(`Cannot load ${name}`, explain(messageOf(thrown))),
+  );
+  const providers = loaded.default?.providers;
+  if (typeof providers !== "object" || providers === null) {
+    fail(`Invalid ${name}`, 'Its default export must look like { providers: { "namespace/type": definition } }.');
+  }
+  return Object.fromEntries(
+    Object.entries(providers).map(([source, definition]: [string, unknown]) => [
+      source,
+      isDefinition(definition)
+        ? definition
+        : fail(`Invalid ${name}`, `The provider "${source}" is not something that defineProvider returned.`),
+    ]),
+  );
+}
+
+function explain(message: string): string {
+  if (!message.includes("package 'groundplan'")) return message;
+  return `${message}\n\nNode does not import from a global installation. Install groundplan in this folder or one above it.`;
+}
+
+function isDefinition(value: unknown): value is ProviderDefinition {
+  return typeof value === "object" && value !== null && "kind" in value && value.kind === "in-process";
+}
