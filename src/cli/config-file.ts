@@ -5,17 +5,18 @@ import { fail } from "../diagnostics/diagnostic.js";
 import { messageOf } from "../install/disk.js";
 import type { ProjectOptions } from "../project/options.js";
 import type { ProviderDefinition } from "../providers/define/types.js";
+import type { Shell } from "./command.js";
 
 /** The second is for folders whose package.json makes `.js` files CommonJS. */
 const NAMES = ["groundplan.config.js", "groundplan.config.mjs"];
 
 /** The in-process providers that the folder's groundplan.config.js names. Loading it runs it. */
-export async function configuredProviders(directory: string): Promise<ProjectOptions["providers"]> {
+export async function configuredProviders({ directory, importModule }: Shell): Promise<ProjectOptions["providers"]> {
   const [name, second] = NAMES.filter((each) => existsSync(join(directory, each)));
   if (name === undefined) return undefined;
   if (second !== undefined) fail(`Both ${name} and ${second} exist`, "Keep one of them.");
   const url = pathToFileURL(join(directory, name)).href;
-  const loaded: { default?: { providers?: unknown } } = await import(url).catch((thrown: unknown) =>
+  const loaded = await importModule<{ default?: { providers?: unknown } }>(url).catch((thrown: unknown) =>
     fail(`Cannot load ${name}`, explain(messageOf(thrown))),
   );
   const providers = loaded.default?.providers;

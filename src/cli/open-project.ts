@@ -29,7 +29,7 @@ export async function openProject(
     lockTimeoutMs: flags["lock-timeout"],
     parallelism: flags.parallelism,
     stateFiles: { state: flags.state, stateOut: flags["state-out"], backup: flags.backup },
-    providers: overrides.providers ?? (await configuredProviders(shell.directory)),
+    providers: overrides.providers ?? (await configuredProviders(shell)),
     log: log?.provider,
     onEngineEvent: (event) => {
       log?.event(event);

@@ -1,10 +1,25 @@
 import type { Range } from "./source.js";
 
+/** A span of a file. Lines and columns count from 1, columns in code points, and the end is just past the span. */
+export interface SourceLocation {
+  /** Relative to the working folder. */
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
+/** An error or a warning. Its wording is for people, and may change. */
 export interface Diagnostic {
   readonly severity: "error" | "warning";
   readonly summary: string;
   readonly detail?: string | undefined;
+  /** @internal */
   readonly range?: Range | undefined;
+  // Worked out from `range` only for what leaves the library.
+  /** Where the cause is written, if in a file. */
+  readonly location?: SourceLocation | undefined;
   /** The resource instance, or other object, that it is about. */
   readonly address?: string | undefined;
 }
@@ -25,11 +40,12 @@ export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(isError);
 }
 
-/** Carries a user's mistake out of work that cannot go on. Any other exception is a fault of Groundplan. */
+/** How an operation fails, whether for a mistake in the configuration, a provider's error or an interruption. */
 export class DiagnosticError extends Error {
   override readonly name = "DiagnosticError";
   readonly diagnostics: readonly Diagnostic[];
 
+  /** @internal */
   constructor(diagnostics: readonly Diagnostic[]) {
     const first = diagnostics.find(isError) ?? diagnostics[0];
     super([first?.summary, first?.detail].filter(Boolean).join(": "));

@@ -1,9 +1,14 @@
 import { applyPlan } from "../apply/applier.js";
 import { formatInstance, type InstanceAddress } from "../config/addresses.js";
 import { fail } from "../diagnostics/diagnostic.js";
+import { withHidden } from "../diagnostics/hidden.js";
 import { hasChanges, type Plan } from "../plan/model.js";
 import type { StateSession } from "../state/backend.js";
-import type { Value } from "../values/value.js";
+import { publicOutputs } from "./data/outputs.js";
+import { publicPlan } from "./data/plan.js";
+import type { ApplyCounts, ApplyResult, Plan as PublicPlan } from "./data/types.js";
+import { checkPlanOptions } from "./known-options.js";
+import type { RunOptions } from "./options.js";
 import {
   type PlanOptions,
   type PlanRequest,
@@ -13,28 +18,13 @@ import {
   preparePlanning,
 } from "./planning.js";
 import { type Run, runtimeOf } from "./run.js";
-import { chooseBackend, storeOf, withSession } from "./state-access.js";
+import { chooseBackend, ownBackend, storeOf, withSession } from "./state-access.js";
 import { type GivenVariables, RootVariables } from "./variables.js";
 
+/** What to plan and apply. */
 export interface ApplyOptions extends PlanOptions {
-  /** Sees each round's plan, even an empty one, while the state stays locked. False stops before applying it. */
-  readonly approve?: ((planned: ProjectPlan, round: number) => boolean | Promise<boolean>) | undefined;
-}
-
-export interface ApplyCounts {
-  readonly added: number;
-  readonly changed: number;
-  readonly destroyed: number;
-  readonly imported: number;
-  readonly forgotten: number;
-}
-
-export interface ApplyResult {
-  /** `deferred` is for a plan that was applied on its own and left work for another round. */
-  readonly outcome: "complete" | "declined" | "deferred";
-  /** Over all rounds. */
-  readonly counts: ApplyCounts;
-  readonly outputs: ReadonlyMap<string, Value>;
+  /** Sees each round's plan, even an empty one, while the state stays locked. Only true lets it go on. */
+  readonly approve?: ((plan: PublicPlan, round: number) => boolean | Promise<boolean>) | undefined;
 }
 
 const NOTHING: ApplyCounts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
@@ -42,6 +32,7 @@ const MOST_ADDRESSES_SHOWN = 10;
 
 /** Plans and applies under one lock, round after round until nothing is deferred. */
 export async function planAndApply(run: Run, options: ApplyOptions): Promise<ApplyResult> {
+  checkPlanOptions(options);
   let request = planRequest(options);
   const planning = await preparePlanning(run, request.mode);
   return withSession(run, planning.store, "apply", async (session) => {
@@ -54,10 +45,10 @@ export async function planAndApply(run: Run, options: ApplyOptions): Promise<App
       if (deferredBefore.has(deferred)) refuseAnotherRound(plan);
       deferredBefore.add(deferred);
 
-      const approved = (await options.approve?.(planned, round)) ?? true;
-      if (!approved) return { outcome: "declined", counts, outputs: session.state.outputs };
+      const approved = !options.approve || (await options.approve(publicPlan(planned), round)) === true;
+      if (!approved) return resultOf("declined", counts, session);
       counts = sum(counts, await applyRound(run, session, planned, planned.ephemeral));
-      if (plan.deferred.length === 0) return { outcome: "complete", counts, outputs: session.state.outputs };
+      if (plan.deferred.length === 0) return resultOf("complete", counts, session);
       if (!hasChanges(plan)) refuseAnotherRound(plan);
       request = remaining(request, plan);
     }
@@ -65,30 +56,39 @@ export async function planAndApply(run: Run, options: ApplyOptions): Promise<App
 }
 
 /** Applies exactly one plan, to the state that it was made from. */
-export async function applyPlanned(run: Run, planned: ProjectPlan): Promise<ApplyResult> {
+export async function applyPlanned(run: Run, planned: ProjectPlan, own: RunOptions): Promise<ApplyResult> {
   const { plan, origin } = planned;
   if (origin.workspace !== run.workspace) {
     const detail = `It was made in the workspace "${origin.workspace}", but "${run.workspace}" is selected.`;
     fail("The plan is for another workspace", detail);
   }
   const backend =
-    run.options.backend ??
+    ownBackend(run) ??
     origin.backend ??
     fail("The plan names no backend", "It was made by a program with a backend of its own, which has to apply it too.");
   const files = { ...run.options.stateFiles, state: run.options.stateFiles?.state ?? origin.statePath };
   const store = storeOf(run, await chooseBackend(run, backend), files);
-  const variables = await variablesAgain(run, planned);
+  const variables = await variablesAgain(run, planned, own);
   return withSession(run, store, "apply", async (session) => {
     const counts = await applyRound(run, session, planned, variables);
-    return { outcome: plan.deferred.length > 0 ? "deferred" : "complete", counts, outputs: session.state.outputs };
+    return resultOf(plan.deferred.length > 0 ? "deferred" : "complete", counts, session);
   });
+}
+
+function resultOf(outcome: ApplyResult["outcome"], counts: ApplyCounts, { state }: StateSession): ApplyResult {
+  const shown = { outcome, counts: { ...counts }, outputs: publicOutputs(state.outputs) };
+  return withHidden(shown, { outputValues: state.outputs });
 }
 
 /**
  * Ephemeral values may come from anywhere. Of the others, only those named for this run are checked against the plan:
  * a file that is always read may well have been overridden when the plan was made.
  */
-async function variablesAgain(run: Run, { plan, tree, ephemeral }: ProjectPlan): Promise<GivenVariables> {
+async function variablesAgain(
+  run: Run,
+  { plan, tree, ephemeral }: ProjectPlan,
+  own: RunOptions,
+): Promise<GivenVariables> {
   const declared = tree.module.variables;
   const variables = await RootVariables.read(run);
   const isMissing = ({ name }: { name: string }): boolean =>
@@ -97,7 +97,7 @@ async function variablesAgain(run: Run, { plan, tree, ephemeral }: ProjectPlan):
     ? await variables.completed(declared, isMissing)
     : [];
   const fresh = [...given].filter(([name]) => declared.get(name)?.ephemeral);
-  return new Map([...variables.named(declared), ...ephemeral, ...fresh]);
+  return new Map([...variables.named(declared, own.variables), ...ephemeral, ...fresh]);
 }
 
 async function applyRound(

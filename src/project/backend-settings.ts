@@ -7,12 +7,14 @@ import { describeType } from "../values/describe.js";
 import { decodeImpliedJson, encodeJson } from "../values/json.js";
 import { unmarkDeep } from "../values/marks.js";
 import { isMapping, objectValue, type Value } from "../values/value.js";
-import type { BackendDescription, Data } from "./options.js";
+import { jsonOf } from "./data/input.js";
+import type { Data } from "./data/types.js";
+import type { BackendDescription } from "./options.js";
 
 export const DEFAULT_BACKEND: BackendDescription = { type: "local", config: {} };
 
-export function valueOfData(data: Data): Value {
-  return decodeImpliedJson(JSON.stringify(data));
+export function valueOfData(data: Data, what = "the backend"): Value {
+  return decodeImpliedJson(jsonOf(data, what));
 }
 
 /**

@@ -18,25 +18,39 @@ import { loadRoot, type Root, staticContextOf } from "./configuration.js";
 import type { RunOptions } from "./options.js";
 import { providersIn } from "./providers.js";
 import { installRunOf, type Run } from "./run.js";
-import { currentStore, readState } from "./state-access.js";
+import { currentStore, ownBackend, readState } from "./state-access.js";
 
-export interface InitOptions extends RunOptions, BackendInitOptions {
+/** How to set a folder up. */
+export interface InitOptions extends RunOptions {
   /** Chooses the newest allowed version of every module and provider. */
   readonly upgrade?: boolean | undefined;
+  /** As `-backend-config`: each is `NAME=VALUE` or the path of a file, and later ones win. */
+  readonly backendConfig?: readonly string[] | undefined;
+  /** @internal */
+  readonly reconfigure?: BackendInitOptions["reconfigure"];
+  /** @internal */
+  readonly migrateState?: BackendInitOptions["migrateState"];
+  /** @internal */
+  readonly forceCopy?: BackendInitOptions["forceCopy"];
+  /** @internal */
+  readonly confirmMigration?: BackendInitOptions["confirmMigration"];
   /** False leaves the backend alone, which is enough for `validate`. */
   readonly initBackend?: boolean | undefined;
-  /** False downloads no module. */
+  /** @internal False downloads no module. */
   readonly getModules?: boolean | undefined;
+  /** Fails instead of changing `.terraform.lock.hcl`. */
   readonly readonlyLockFile?: boolean | undefined;
-  /** Folders to take providers from, in place of every other source. */
+  /** @internal Folders to take providers from, in place of every other source. */
   readonly pluginDirectories?: readonly string[] | undefined;
-  /** The source of a module to copy into the folder first. The folder must have no configuration. */
+  /** @internal The source of a module to copy into the folder first. The folder must have no configuration. */
   readonly fromModule?: string | undefined;
 }
 
+/** What `init` found and did. */
 export interface InitResult {
   /** Whether there was no configuration. */
   readonly empty: boolean;
+  /** @internal */
   readonly lockFile: LockFileChange;
 }
 
@@ -62,7 +76,7 @@ export async function getModules(run: Run, upgrade: boolean): Promise<void> {
 
 /** The state matters because it may hold objects of providers that the configuration no longer names. */
 async function prepareState(run: Run, root: Root, options: InitOptions): Promise<State> {
-  if (!run.options.backend) {
+  if (!ownBackend(run)) {
     if (options.initBackend !== false) {
       run.emit({ kind: "initializing", part: "backend" });
       await initBackend(run, root, options);

@@ -2,6 +2,7 @@
 import type { ProviderSource } from "../config/addresses.js";
 import type { ModuleTree } from "../config/model.js";
 import { type Diagnostic, DiagnosticError } from "../diagnostics/diagnostic.js";
+import { located } from "../diagnostics/located.js";
 import { resourceGraph } from "../evaluate/graph.js";
 import { parseExpression } from "../hcl/parse.js";
 import { openInspector } from "../plan/inspect.js";
@@ -11,6 +12,7 @@ import type { ProviderSchema } from "../providers/schema.js";
 import type { State } from "../state/model.js";
 import type { Value } from "../values/value.js";
 import { checkProviders, loadTree } from "./configuration.js";
+import type { StoredState } from "./data/types.js";
 import { loadSchemas, withConfiguredProviders } from "./providers.js";
 import { type Run, runtimeOf } from "./run.js";
 import { currentStore, readState } from "./state-access.js";
@@ -28,10 +30,10 @@ export async function validate(run: Run): Promise<readonly Diagnostic[]> {
   try {
     const { tree } = await loadTree(collecting);
     checkProviders(collecting, tree);
-    return [...found, ...(await validateConfiguration(tree, runtimeOf(run)))];
+    return [...found, ...(await validateConfiguration(tree, runtimeOf(run)))].map(located);
   } catch (thrown) {
     if (!(thrown instanceof DiagnosticError)) throw thrown;
-    return [...found, ...thrown.diagnostics];
+    return [...found, ...thrown.diagnostics].map(located);
   }
 }
 
@@ -45,6 +47,13 @@ export async function treeAndState(run: Run): Promise<{ tree: ModuleTree; state:
   const configuration = await loadTree(run);
   const state = await readState(run, await currentStore(run, configuration));
   return { tree: configuration.tree, state: withConfiguredProviders(state, configuration.tree) };
+}
+
+/** Needs the providers' schemas, which say what is sensitive. */
+export async function storedState(run: Run): Promise<StoredState> {
+  const state = await readState(run, await currentStore(run));
+  const { publicState } = await import("./data/state.js");
+  return publicState(state, await loadSchemas(run.providers.pool, schemaSources({ state })));
 }
 
 export async function providerSchemas(run: Run): Promise<ReadonlyMap<ProviderSource, ProviderSchema>> {

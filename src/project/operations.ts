@@ -1,15 +1,18 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { setMaxListeners } from "node:events";
+import { resolve } from "node:path";
 import { diskFiles, type FileSource, memoryFiles } from "../config/files.js";
-import { fail } from "../diagnostics/diagnostic.js";
+import { DiagnosticError, fail } from "../diagnostics/diagnostic.js";
+import { located } from "../diagnostics/located.js";
 import { readLockFile, sameLocks } from "../install/lock-file.js";
 import type { Site } from "../install/site.js";
 import { checkWorkspaceName } from "../state/workspaces.js";
 import { OpenBackends } from "./backends.js";
-import type { ProjectEvent, ProjectOptions, RunOptions } from "./options.js";
+import { jsonOf } from "./data/input.js";
+import { Listeners } from "./listeners.js";
+import type { ProjectOptions, RunOptions } from "./options.js";
 import { ProviderSupply } from "./providers.js";
 import { diagnosticReporter, type Perform, type Run } from "./run.js";
+import type { Scratch } from "./scratch.js";
 import { openSite } from "./site.js";
 import { selectedWorkspace } from "./workspaces.js";
 
@@ -18,39 +21,47 @@ export class Operations {
   readonly site: Site;
   readonly #options: ProjectOptions;
   readonly #files: FileSource;
+  readonly #scratch: Scratch | undefined;
   readonly #closing = new AbortController();
   #providers: ProviderSupply | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  #queue: Promise<void> = Promise.resolve();
+  #closed: Promise<void> | undefined;
 
   static async open(options: ProjectOptions): Promise<Operations> {
-    if (options.directory !== undefined) return new Operations(resolve(options.directory), options);
-    const { memoryBackend } = await import("../state/backends/memory.js");
-    const directory = await mkdtemp(join(tmpdir(), "groundplan-"));
+    let scratch: Scratch | undefined;
     try {
-      return new Operations(directory, { ...options, backend: options.backend ?? memoryBackend() });
+      if (options.directory !== undefined) return new Operations(resolve(options.directory), options);
+      scratch = await (await import("./scratch.js")).openScratch(options);
+      return new Operations(scratch.directory, scratch.options, scratch);
     } catch (thrown) {
-      await rm(directory, { recursive: true });
-      throw thrown;
+      await scratch?.remove();
+      return rethrowLocated(thrown);
     }
   }
 
-  private constructor(directory: string, options: ProjectOptions) {
+  private constructor(directory: string, options: ProjectOptions, scratch?: Scratch) {
+    this.#scratch = scratch;
     this.#options = options;
     this.site = openSite(directory, options.environment ?? {}, options.originalDirectory);
     this.#files = options.files ? overlay(options.files, diskFiles(directory)) : diskFiles(directory);
   }
 
   readonly perform: Perform = (options, work) => {
-    const result = this.#queue.then(() => this.#start(options, work));
-    this.#queue = result.catch(() => {});
+    const result = this.#queue.then(() => this.#start(options, work)).catch(rethrowLocated);
+    this.#queue = result.then(nothing, nothing);
     return result;
   };
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
     this.#closing.abort();
     await this.#queue;
     await this.#providers?.pool.close();
-    if (this.#options.directory === undefined) await rm(this.site.directory, { recursive: true, force: true });
+    await this.#scratch?.remove();
   }
 
   async #start<T>(own: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
@@ -64,12 +75,18 @@ export class Operations {
     const signals = [this.#closing.signal, this.#options.signal, own.signal].filter((signal) => signal !== undefined);
     if (signals.some((signal) => signal.aborted)) fail("Interrupted", "The operation was stopped before it began.");
 
-    const run = this.#createRun(own, providers, interruption.signal);
+    const listeners = new Listeners([this.#options, own], interrupt);
+    const run = this.#createRun(own, providers, interruption.signal, listeners.emit);
+    // Node prints a warning at the eleventh listener, and many projects may share a signal.
+    setMaxListeners(0, interruption.signal, ...signals);
     for (const signal of signals) signal.addEventListener("abort", interrupt);
     try {
       run.report(this.site.config.diagnostics);
-      return await work(run);
+      const result = await work(run);
+      listeners.rethrow();
+      return result;
     } catch (thrown) {
+      listeners.rethrow();
       if (thrown instanceof Error && thrown.name === "AbortError") fail("Interrupted", "The operation was stopped.");
       throw thrown;
     } finally {
@@ -78,12 +95,8 @@ export class Operations {
     }
   }
 
-  #createRun(own: RunOptions, providers: ProviderSupply, signal: AbortSignal): Run {
+  #createRun(own: RunOptions, providers: ProviderSupply, signal: AbortSignal, emit: Run["emit"]): Run {
     const shared = this.#options;
-    const emit = (event: ProjectEvent): void => {
-      shared.onEvent?.(event);
-      own.onEvent?.(event);
-    };
     const options: ProjectOptions = {
       ...shared,
       variables: { ...shared.variables, ...own.variables },
@@ -120,10 +133,18 @@ export class Operations {
   }
 }
 
+function nothing(): void {}
+
+function rethrowLocated(thrown: unknown): never {
+  throw thrown instanceof DiagnosticError
+    ? Object.assign(thrown, { diagnostics: thrown.diagnostics.map(located) })
+    : thrown;
+}
+
 /** The given files stand in for their folders. Any other folder, such as a downloaded module's, is on the disk. */
 function overlay(files: NonNullable<ProjectOptions["files"]>, disk: FileSource): FileSource {
   const texts = Object.entries(files).map(
-    ([path, content]) => [path, typeof content === "string" ? content : JSON.stringify(content, null, 2)] as const,
+    ([path, content]) => [path, typeof content === "string" ? content : jsonOf(content, path)] as const,
   );
   const memory = memoryFiles(new Map(texts));
   return {

@@ -6,6 +6,8 @@ import { messageOf } from "../install/disk.js";
 import { LOCK_FILE } from "../install/lock-file.js";
 import { decodePlanFile, encodePlanFile } from "../plan/file.js";
 import { schemaSources } from "../plan/json/schemas.js";
+import { publicPlan } from "./data/plan.js";
+import type { Plan } from "./data/types.js";
 import type { PlanOrigin, ProjectPlan } from "./planning.js";
 import { loadSchemas } from "./providers.js";
 import { readBytes } from "./read-bytes.js";
@@ -28,7 +30,7 @@ export async function savePlan(run: Run, { plan, tree, origin }: ProjectPlan, pa
   }
 }
 
-export async function loadPlan(run: Run, file: string | { name: string; bytes: Uint8Array }): Promise<ProjectPlan> {
+export async function loadPlan(run: Run, file: string | { name: string; bytes: Uint8Array }): Promise<Plan> {
   const { name, bytes } =
     typeof file === "string" ? { name: file, bytes: await readBytes(run.site.directory, file) } : file;
   const { plan, configuration, context } = decodePlanFile(bytes, name);
@@ -36,7 +38,7 @@ export async function loadPlan(run: Run, file: string | { name: string; bytes: U
   checkVersions(run, context);
   const tree = await treeFromSnapshot(configuration);
   const schemas = await loadSchemas(run.providers.pool, schemaSources({ state: plan.priorState, plan }));
-  return { plan, tree, origin: context, schemas, ephemeral: new Map() };
+  return publicPlan({ plan, tree, origin: context, schemas, ephemeral: new Map() });
 }
 
 function isOrigin(context: unknown): context is PlanOrigin {

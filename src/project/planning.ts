@@ -8,14 +8,19 @@ import { createPlan } from "../plan/planner.js";
 import type { StateStore } from "../state/backend.js";
 import type { State } from "../state/model.js";
 import { checkProviders, loadTree, requireFiles } from "./configuration.js";
+import { publicPlan } from "./data/plan.js";
+import type { Plan as PublicPlan } from "./data/types.js";
+import { checkPlanOptions } from "./known-options.js";
 import type { BackendDescription, RunOptions } from "./options.js";
 import { loadSchemas, withConfiguredProviders } from "./providers.js";
 import { type Run, runtimeOf } from "./run.js";
 import { currentBackend, storeOf, withSession } from "./state-access.js";
 import type { GivenVariables } from "./variables.js";
 
+/** What to plan. */
 export interface PlanOptions extends RunOptions {
-  readonly mode?: PlanMode | undefined;
+  /** The default is `normal`. */
+  readonly mode?: "normal" | "destroy" | "refresh-only" | undefined;
   /** False trusts the state instead of reading each object. */
   readonly refresh?: boolean | undefined;
   /** Addresses, as `-target`, `-exclude`, `-replace` and `-resume` take them. */
@@ -25,7 +30,7 @@ export interface PlanOptions extends RunOptions {
   readonly resume?: readonly string[] | undefined;
   /** Leaves what can't be planned yet to a later round. */
   readonly allowDeferral?: boolean | undefined;
-  /** Gives each import that has no resource block a `generatedConfig`. */
+  /** @internal Gives each import that has no resource block a `generatedConfig`. */
   readonly generateConfig?: boolean | undefined;
 }
 
@@ -52,12 +57,17 @@ export interface ProjectPlan {
 
 /** Planning failed part of the way. */
 export class PlanError extends DiagnosticError {
-  /** Shows how far planning got, and can't be applied. */
-  readonly partial: ProjectPlan;
+  // Private, because logging an error prints its fields, and a plan holds secrets.
+  readonly #partial: PublicPlan;
 
   constructor(diagnostics: readonly Diagnostic[], partial: ProjectPlan) {
     super(diagnostics);
-    this.partial = partial;
+    this.#partial = publicPlan(partial);
+  }
+
+  /** Shows how far planning got, and can't be applied. */
+  get partial(): PublicPlan {
+    return this.#partial;
   }
 }
 
@@ -144,8 +154,11 @@ export async function planRound(
   return planned;
 }
 
-export async function plan(run: Run, options: PlanOptions): Promise<ProjectPlan> {
+export async function plan(run: Run, options: PlanOptions): Promise<PublicPlan> {
+  checkPlanOptions(options);
   const request = planRequest(options);
   const planning = await preparePlanning(run, request.mode);
-  return withSession(run, planning.store, "plan", (session) => planRound(run, planning, session.state, request));
+  return publicPlan(
+    await withSession(run, planning.store, "plan", (session) => planRound(run, planning, session.state, request)),
+  );
 }

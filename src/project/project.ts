@@ -1,12 +1,12 @@
 import type { ProviderSource } from "../config/addresses.js";
 import type { ModuleTree } from "../config/model.js";
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
 import type { LockFileChange } from "../install/lock-file.js";
 import { type SchemaLookup, schemaSources } from "../plan/json/schemas.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import type { State } from "../state/model.js";
-import type { Value } from "../values/value.js";
-import type { ApplyOptions, ApplyResult } from "./applying.js";
+import type { ApplyOptions } from "./applying.js";
+import type { ApplyResult, Outputs, Plan, StoredState } from "./data/types.js";
 import type { InitOptions, InitResult } from "./init.js";
 import type { Evaluate } from "./inspection.js";
 import { Operations } from "./operations.js";
@@ -23,11 +23,14 @@ import { Workspaces } from "./workspaces.js";
  * not wait for another operation of the same project. They print nothing, and fail with a `DiagnosticError`.
  */
 export class Project {
+  /** @internal */
   readonly state: StateOperations;
+  /** @internal */
   readonly workspaces: Workspaces;
   readonly #operations: Operations;
   readonly #perform: Perform;
 
+  /** Starts nothing yet. Call `close` when done. */
   static async open(options: ProjectOptions): Promise<Project> {
     return new Project(await Operations.open(options));
   }
@@ -39,7 +42,7 @@ export class Project {
     this.workspaces = new Workspaces(operations.perform);
   }
 
-  /** The working folder, as an absolute path. */
+  /** @internal The working folder, as an absolute path. */
   get directory(): string {
     return this.#operations.site.directory;
   }
@@ -49,7 +52,7 @@ export class Project {
     return this.#perform(options, async (run) => (await import("./init.js")).init(run, options));
   }
 
-  /** Installs modules and nothing else. */
+  /** @internal Installs modules and nothing else. */
   getModules(options: RunOptions & { readonly upgrade?: boolean } = {}): Promise<void> {
     return this.#perform(options, async (run) => (await import("./init.js")).getModules(run, options.upgrade ?? false));
   }
@@ -59,8 +62,8 @@ export class Project {
     return this.#perform(options, async (run) => (await import("./inspection.js")).validate(run));
   }
 
-  /** Fails with a `PlanError` when there is a partial plan to show. */
-  plan(options: PlanOptions = {}): Promise<ProjectPlan> {
+  /** Reads the real objects and works out what an apply would do. It changes nothing. */
+  plan(options: PlanOptions = {}): Promise<Plan> {
     return this.#configuring(options, async (run) => (await import("./planning.js")).plan(run, options));
   }
 
@@ -69,66 +72,78 @@ export class Project {
     return this.#configuring(options, async (run) => (await import("./applying.js")).planAndApply(run, options));
   }
 
+  /** Like `apply`, but deletes every object. */
   destroy(options: Omit<ApplyOptions, "mode"> = {}): Promise<ApplyResult> {
     return this.apply({ ...options, mode: "destroy" });
   }
 
   /** Applies exactly this plan. Refuses it if the state has changed since. */
-  applyPlan(planned: ProjectPlan, options: RunOptions = {}): Promise<ApplyResult> {
-    return this.#configuring(options, async (run) => (await import("./applying.js")).applyPlanned(run, planned));
+  applyPlan(plan: Plan, options: RunOptions = {}): Promise<ApplyResult> {
+    return this.#configuring(options, async (run) =>
+      (await import("./applying.js")).applyPlanned(run, original(plan), options),
+    );
   }
 
-  /** Writes a file that only its owner can read. */
-  savePlan(planned: ProjectPlan, path: string): Promise<void> {
-    return this.#perform({}, async (run) => (await import("./plan-file.js")).savePlan(run, planned, path));
+  /** Writes a plan file, as `plan -out` does. It holds sensitive values, so only its owner can read it. */
+  savePlan(plan: Plan, path: string): Promise<void> {
+    return this.#perform({}, async (run) => (await import("./plan-file.js")).savePlan(run, original(plan), path));
   }
 
-  /** Takes a plan file's path, or its contents and a name for errors. */
-  loadPlan(file: string | { readonly name: string; readonly bytes: Uint8Array }): Promise<ProjectPlan> {
+  /** Reads a plan file. Here and in `savePlan`, the path is relative to the working folder. */
+  loadPlan(path: string): Promise<Plan>;
+  /** @internal The name is for errors. */
+  loadPlan(file: { readonly name: string; readonly bytes: Uint8Array }): Promise<Plan>;
+  loadPlan(file: string | { readonly name: string; readonly bytes: Uint8Array }): Promise<Plan> {
     return this.#perform({}, async (run) => (await import("./plan-file.js")).loadPlan(run, file));
   }
 
-  /** Adopts an existing object as an instance that the configuration declares. */
+  /** @internal Adopts an existing object as an instance that the configuration declares. */
   import(address: string, id: string, options: RunOptions = {}): Promise<void> {
     return this.#configuring(options, async (run) => (await import("./importing.js")).importObject(run, address, id));
   }
 
   /** The root module's outputs, as the last apply left them. */
-  async outputs(options: RunOptions = {}): Promise<ReadonlyMap<string, Value>> {
-    return (await this.state.read(options)).outputs;
+  async outputs(options: RunOptions = {}): Promise<Outputs> {
+    const { outputs } = await this.state.read(options);
+    return (await import("./data/outputs.js")).publicOutputs(outputs);
   }
 
-  /** Lends `work` a way to evaluate expressions against the configuration and the state. */
+  /** The stored objects, without refreshing them. Takes no lock. */
+  readState(options: RunOptions = {}): Promise<StoredState> {
+    return this.#perform(options, async (run) => (await import("./inspection.js")).storedState(run));
+  }
+
+  /** @internal Lends `work` a way to evaluate expressions against the configuration and the state. */
   inspect<T>(work: (evaluate: Evaluate) => Promise<T>, options: RunOptions = {}): Promise<T> {
     return this.#perform(options, async (run) => (await import("./inspection.js")).inspect(run, work));
   }
 
-  /** What each resource directly depends on, in the folder's configuration or in a plan's. */
+  /** @internal What each resource directly depends on, in the folder's configuration or in a plan's. */
   graph(planned?: ProjectPlan): Promise<ReadonlyMap<string, readonly string[]>> {
     return this.#perform({}, async (run) => (await import("./inspection.js")).graph(run, planned?.tree));
   }
 
-  /** The loaded configuration, and the state that goes with it. */
+  /** @internal The loaded configuration, and the state that goes with it. */
   contents(options: RunOptions = {}): Promise<{ tree: ModuleTree; state: State }> {
     return this.#perform(options, async (run) => (await import("./inspection.js")).treeAndState(run));
   }
 
-  /** The schemas of every provider that the configuration or the state uses. */
+  /** @internal The schemas of every provider that the configuration or the state uses. */
   providerSchemas(options: RunOptions = {}): Promise<ReadonlyMap<ProviderSource, ProviderSchema>> {
     return this.#perform(options, async (run) => (await import("./inspection.js")).providerSchemas(run));
   }
 
-  /** The schemas that it takes to show these things. */
+  /** @internal The schemas that it takes to show these things. */
   schemasFor(shown: Parameters<typeof schemaSources>[0]): Promise<SchemaLookup> {
     return this.#perform({}, (run) => loadSchemas(run.providers.pool, schemaSources(shown)));
   }
 
-  /** Adds the checksums of other platforms' packages to the lock file. */
+  /** @internal Adds the checksums of other platforms' packages to the lock file. */
   lockProviders(options: RunOptions & LockProvidersOptions = {}): Promise<LockFileChange> {
     return this.#perform(options, async (run) => (await import("./provider-packages.js")).lock(run, options));
   }
 
-  /** Downloads the configuration's providers into a folder that serves as a mirror. */
+  /** @internal Downloads the configuration's providers into a folder that serves as a mirror. */
   mirrorProviders(target: string, options: RunOptions & Pick<LockProvidersOptions, "platforms"> = {}): Promise<void> {
     return this.#perform(options, async (run) =>
       (await import("./provider-packages.js")).mirror(run, target, options.platforms ?? []),
@@ -144,4 +159,10 @@ export class Project {
   #configuring<T>(options: RunOptions, work: (run: Run) => Promise<T>): Promise<T> {
     return this.#perform(options, (run) => work(run).finally(() => run.providers.pool.closeUnused()));
   }
+}
+
+/** A copy has only the data that is safe to show, which is not enough to act on. */
+function original(plan: Plan): ProjectPlan {
+  if (plan?.tree) return plan;
+  return fail("Not a plan", "Pass the object that plan or loadPlan gave, not a copy. To store a plan, use savePlan.");
 }

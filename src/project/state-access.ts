@@ -22,7 +22,16 @@ export async function chooseBackend(run: Run, given: BackendDescription | Backen
 
 /** The project's own backend if it has one, or else the one that init set up. */
 export async function currentBackend(run: Run, root?: Root): Promise<ChosenBackend> {
-  return chooseBackend(run, run.options.backend ?? initializedBackend(run, root ?? (await loadRoot(run))));
+  const block = root?.module.backend;
+  if (block && run.options.directory === undefined && !run.options.backend) {
+    const detail = 'A project with no folder would keep its state in memory. Give it a "directory" or a "backend".';
+    fail("The backend block can't be used", detail, block.range);
+  }
+  return chooseBackend(run, ownBackend(run) ?? initializedBackend(run, root ?? (await loadRoot(run))));
+}
+
+export function ownBackend({ options }: Run): BackendDescription | Backend | undefined {
+  return options.openedBackend ?? options.backend;
 }
 
 function initializedBackend(run: Run, { module, variables }: Root): BackendDescription {

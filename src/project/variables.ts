@@ -10,6 +10,7 @@ import { fail } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { compareText } from "../values/text.js";
 import { valueOfData } from "./backend-settings.js";
+import type { RunOptions } from "./options.js";
 import type { Run } from "./run.js";
 
 export type GivenVariables = ReadonlyMap<string, GivenVariable>;
@@ -32,21 +33,15 @@ export class RootVariables {
   }
 
   given(declared: Declarations): GivenVariables {
-    const values = new Map([...this.#answers, ...this.#collect(this.#inputs, declared)]);
-    for (const [name, data] of Object.entries(this.#run.options.variables ?? {})) {
-      if (!declared.has(name)) {
-        const detail = `The root module does not declare "${name}".${didYouMean(name, declared.keys())}`;
-        fail("Value for undeclared variable", detail);
-      }
-      values.set(name, { value: valueOfData(data), origin: "the variables option" });
-    }
-    return values;
+    const fromData = givenAsData(declared, this.#run.options.variables);
+    return new Map([...this.#answers, ...this.#collect(this.#inputs, declared), ...fromData]);
   }
 
-  /** Only those from `-var` and `-var-file`, which come last among the inputs. */
-  named(declared: Declarations): GivenVariables {
+  /** Only `data`, and those from `-var` and `-var-file`, which come last among the inputs. */
+  named(declared: Declarations, data: RunOptions["variables"]): GivenVariables {
     const count = this.#run.options.variableOptions?.length ?? 0;
-    return this.#collect(this.#inputs.slice(this.#inputs.length - count), declared);
+    const flagged = this.#collect(this.#inputs.slice(this.#inputs.length - count), declared);
+    return new Map([...flagged, ...givenAsData(declared, data)]);
   }
 
   /** Like `given`, but first asks for each needed variable that has no value, if there is anyone to ask. */
@@ -68,6 +63,19 @@ export class RootVariables {
     this.#run.report(diagnostics);
     return values;
   }
+}
+
+function givenAsData(declared: Declarations, variables: RunOptions["variables"] = {}): GivenVariables {
+  const values = new Map<string, GivenVariable>();
+  for (const [name, data] of Object.entries(variables)) {
+    if (data === undefined) continue;
+    if (!declared.has(name)) {
+      const detail = `The root module does not declare "${name}".${didYouMean(name, declared.keys())}`;
+      fail("Value for undeclared variable", detail);
+    }
+    values.set(name, { value: valueOfData(data, `the variable "${name}"`), origin: "the variables option" });
+  }
+  return values;
 }
 
 function isRequired(variable: Variable): boolean {

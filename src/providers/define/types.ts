@@ -57,16 +57,16 @@ type Stable<S> = NamesWith<S, { stable: true }>;
 type Flat<T> = { [Name in keyof T]: T[Name] } & {};
 
 /** Every attribute of a stored object. */
-export type State<S extends Schema> = {
+export type Attributes<S extends Schema> = {
   readonly [Name in keyof S]: ValueOf<S[Name]["type"]> | (S[Name] extends { optional: true } ? null : never);
 };
 
 /** The attributes that a configuration can set, with defaults filled in. */
-export type Inputs<S extends Schema> = Flat<Omit<State<S>, Exclude<Computed<S>, Optional<S>>>>;
+export type Inputs<S extends Schema> = Flat<Omit<Attributes<S>, Exclude<Computed<S>, Optional<S>>>>;
 
 /** The named attributes, where optional ones may be left out. */
 type Given<S extends Schema, Names extends keyof S> = Flat<
-  Pick<State<S>, Exclude<Names, Optional<S>>> & Partial<Pick<State<S>, Names & Optional<S>>>
+  Pick<Attributes<S>, Exclude<Names, Optional<S>>> & Partial<Pick<Attributes<S>, Names & Optional<S>>>
 >;
 
 /** Where nothing has to be given, a function need not return. */
@@ -74,7 +74,7 @@ type Given<S extends Schema, Names extends keyof S> = Flat<
 type OrNothing<T> = Record<never, never> extends T ? T | void : T;
 
 /** What `create` returns: the computed attributes. */
-export type Outputs<S extends Schema> = OrNothing<Given<S, Computed<S>>>;
+export type Returned<S extends Schema> = OrNothing<Given<S, Computed<S>>>;
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -101,7 +101,7 @@ export interface ChangeContext<S extends Schema, Client> extends Context<Client>
    * Says what is already true of the remote object, so that it is stored even if the function goes on to throw.
    * An object kept by a failed `create` is tainted, and the next apply replaces it.
    */
-  keep(attributes: Partial<State<S>>): void;
+  keep(attributes: Partial<Attributes<S>>): void;
 }
 
 /** Any function here fails by throwing. */
@@ -112,16 +112,16 @@ export interface ResourceDefinition<S extends Schema, Client> {
   readonly version?: number;
   /** Runs as soon as all inputs are known, which is before any change to the object. */
   validate?(inputs: NoInfer<Inputs<S>>): Awaitable<void>;
-  create(inputs: NoInfer<Inputs<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<Outputs<S>>>;
+  create(inputs: NoInfer<Inputs<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<Returned<S>>>;
   /** Returns the attributes that it can observe, or null if the object is gone. The others keep their values. */
-  read(state: NoInfer<State<S>>, context: Context<Client>): Awaitable<NoInfer<Partial<State<S>>> | null>;
+  read(state: NoInfer<Attributes<S>>, context: Context<Client>): Awaitable<NoInfer<Partial<Attributes<S>>> | null>;
   /** Returns the computed attributes that are not `stable`. Without it, any change replaces the object. */
   update?(
     inputs: NoInfer<Inputs<S>>,
-    prior: NoInfer<State<S>>,
+    prior: NoInfer<Attributes<S>>,
     context: NoInfer<ChangeContext<S, Client>>,
   ): Awaitable<NoInfer<OrNothing<Given<S, Exclude<Computed<S>, Stable<S>>>>>>;
-  delete(state: NoInfer<State<S>>, context: Context<Client>): Awaitable<unknown>;
+  delete(state: NoInfer<Attributes<S>>, context: Context<Client>): Awaitable<unknown>;
   /** Finds an existing object, or returns null. */
   import?(id: string, context: Context<Client>): Awaitable<NoInfer<Given<S, keyof S>> | null>;
   /** Converts an object that was stored under an earlier `version`. */
@@ -131,7 +131,7 @@ export interface ResourceDefinition<S extends Schema, Client> {
 export interface DataSourceDefinition<S extends Schema, Client> {
   readonly schema: Checked<S>;
   readonly description?: string;
-  read(inputs: NoInfer<Inputs<S>>, context: Context<Client>): Awaitable<NoInfer<Outputs<S>>>;
+  read(inputs: NoInfer<Inputs<S>>, context: Context<Client>): Awaitable<NoInfer<Returned<S>>>;
 }
 
 export interface FunctionParameter {
@@ -167,7 +167,11 @@ export interface ProviderOptions<S extends Schema, Client> {
 }
 
 /** A provider. Each of these methods returns a new one with one thing more. */
-export interface ProviderDefinition<Client = unknown> extends InProcessLocation {
+export interface ProviderDefinition<Client = unknown> {
+  /** @internal */
+  readonly kind: InProcessLocation["kind"];
+  /** @internal */
+  readonly create: InProcessLocation["create"];
   resource<const S extends Schema>(type: string, definition: ResourceDefinition<S, Client>): ProviderDefinition<Client>;
   dataSource<const S extends Schema>(
     type: string,

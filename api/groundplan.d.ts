@@ -1,0 +1,496 @@
+/** Something that is done to one object, and that takes time. The last three are for ephemeral resources. */
+export declare type Activity = "refresh" | "import" | "read" | "create" | "update" | "delete" | "open" | "renew" | "close";
+
+/** How many objects an apply did each thing to. A replacement is one added and one destroyed. */
+export declare interface ApplyCounts {
+    readonly added: number;
+    readonly changed: number;
+    readonly destroyed: number;
+    readonly imported: number;
+    readonly forgotten: number;
+}
+
+/** What to plan and apply. */
+export declare interface ApplyOptions extends PlanOptions {
+    /** Sees each round's plan, even an empty one, while the state stays locked. Only true lets it go on. */
+    readonly approve?: ((plan: Plan, round: number) => boolean | Promise<boolean>) | undefined;
+}
+
+/** How an apply that did not fail came out. */
+export declare interface ApplyResult {
+    /** `declined` when `approve` said no. `deferred` when a plan was applied on its own and left work for another. */
+    readonly outcome: "complete" | "declined" | "deferred";
+    /** Over all rounds. */
+    readonly counts: ApplyCounts;
+    readonly outputs: Outputs;
+}
+
+declare type Arguments<P extends readonly FunctionParameter[]> = {
+    -readonly [At in keyof P]: ValueOf<P[At]["type"]>;
+};
+
+/** An attribute is a required argument unless it is `optional`, is `computed` or has a `default`. */
+declare interface Attribute {
+    readonly type: AttributeType;
+    /** May be left out, and is then null. */
+    readonly optional?: true;
+    /** Its value when left out. */
+    readonly default?: unknown;
+    /** The provider sets it. With `optional`, only when the configuration does not. */
+    readonly computed?: true;
+    /** For a computed attribute that no update changes, such as an id. It stays known while updates are planned. */
+    readonly stable?: true;
+    /** A change to it replaces the object. */
+    readonly forcesReplacement?: true;
+    /** Hidden in plans and output. */
+    readonly sensitive?: true;
+    readonly description?: string;
+}
+
+export declare type AttributeType = "string" | "number" | "bool" | "any" | {
+    readonly list: AttributeType;
+} | {
+    readonly set: AttributeType;
+} | {
+    readonly map: AttributeType;
+} | {
+    readonly object: {
+        readonly [name: string]: AttributeType;
+    };
+};
+
+declare type Awaitable<T> = T | Promise<T>;
+
+/** A backend as a `backend` block would describe it. */
+export declare interface BackendDescription {
+    /** `local`, `s3`, `pg` or `http`. */
+    readonly type: string;
+    readonly config?: Readonly<Record<string, Data | undefined>> | undefined;
+}
+
+declare interface ChangeContext<S extends Schema, Client> extends Context<Client> {
+    /**
+     * Says what is already true of the remote object, so that it is stored even if the function goes on to throw.
+     * An object kept by a failed `create` is tainted, and the next apply replaces it.
+     */
+    keep(attributes: Partial<State<S>>): void;
+}
+
+/** Makes a default of the wrong type, or a misspelt option, a compile error. */
+declare type Checked<S extends Schema> = S & {
+    readonly [Name in keyof S]: {
+        readonly [Option in keyof S[Name]]: Option extends "default" ? ValueOf<S[Name]["type"]> : Option extends keyof Attribute ? unknown : never;
+    };
+};
+
+declare type Computed<S> = NamesWith<S, {
+    computed: true;
+}>;
+
+declare interface ConfigureContext {
+    /** The configuration's folder. In process, this need not be the current directory. */
+    readonly directory: string;
+    /** The run's variables. In process, these need not be the process's own. */
+    readonly environment: Readonly<Record<string, string | undefined>>;
+    readonly signal: AbortSignal;
+}
+
+declare interface Context<Client> {
+    /** What the provider's `configure` returned. */
+    readonly client: Client;
+    /** Aborts when the user interrupts the run. */
+    readonly signal: AbortSignal;
+}
+
+/**
+ * JSON data. Lists, sets and tuples are arrays; maps and objects are objects. A number is given as a string of its
+ * digits if it is an integer beyond 2^53, or a fraction with more digits than a JavaScript number keeps.
+ */
+export declare type Data = null | boolean | number | string | readonly Data[] | {
+    readonly [key: string]: Data | undefined;
+};
+
+/** A place inside a value, such as `["tags", "Name"]` or `["rule", 0]`. Empty for the whole of it. */
+export declare type DataPath = readonly (string | number)[];
+
+declare interface DataSourceDefinition<S extends Schema, Client> {
+    readonly schema: Checked<S>;
+    readonly description?: string;
+    read(inputs: NoInfer<Inputs<S>>, context: Context<Client>): Awaitable<NoInfer<Outputs_2<S>>>;
+}
+
+/** Starts a provider, to which `resource`, `dataSource` and `function` add. A malformed definition throws a TypeError. */
+export declare function defineProvider<const S extends Schema = Record<never, never>, Client = Inputs<S>>(options?: ProviderOptions<S, Client>): ProviderDefinition<Client>;
+
+/** An error or a warning. Its wording is for people, and may change. */
+export declare interface Diagnostic {
+    readonly severity: "error" | "warning";
+    readonly summary: string;
+    readonly detail?: string | undefined;
+    /** Where the cause is written, if in a file. */
+    readonly location?: SourceLocation | undefined;
+    /** The resource instance, or other object, that it is about. */
+    readonly address?: string | undefined;
+}
+
+/** How an operation fails, whether for a mistake in the configuration, a provider's error or an interruption. */
+export declare class DiagnosticError extends Error {
+    readonly name = "DiagnosticError";
+    readonly diagnostics: readonly Diagnostic[];
+}
+
+declare type Flat<T> = {
+    [Name in keyof T]: T[Name];
+} & {};
+
+declare interface FunctionParameter {
+    readonly name: string;
+    readonly type: AttributeType;
+}
+
+/** The named attributes, where optional ones may be left out. */
+declare type Given<S extends Schema, Names extends keyof S> = Flat<Pick<State<S>, Exclude<Names, Optional<S>>> & Partial<Pick<State<S>, Names & Optional<S>>>>;
+
+/** How to set a folder up. */
+export declare interface InitOptions extends RunOptions {
+    /** Chooses the newest allowed version of every module and provider. */
+    readonly upgrade?: boolean | undefined;
+    /** As `-backend-config`: each is `NAME=VALUE` or the path of a file, and later ones win. */
+    readonly backendConfig?: readonly string[] | undefined;
+    /** False leaves the backend alone, which is enough for `validate`. */
+    readonly initBackend?: boolean | undefined;
+    /** Fails instead of changing `.terraform.lock.hcl`. */
+    readonly readonlyLockFile?: boolean | undefined;
+}
+
+/** What `init` found and did. */
+export declare interface InitResult {
+    /** Whether there was no configuration. */
+    readonly empty: boolean;
+}
+
+/** The attributes that a configuration can set, with defaults filled in. */
+export declare type Inputs<S extends Schema> = Flat<Omit<State<S>, Exclude<Computed<S>, Optional<S>>>>;
+
+declare type NamesWith<S, Flags> = {
+    [Name in keyof S]: S[Name] extends Flags ? Name : never;
+}[keyof S];
+
+declare type Optional<S> = NamesWith<S, {
+    optional: true;
+}>;
+
+/** Where nothing has to be given, a function need not return. */
+declare type OrNothing<T> = Record<never, never> extends T ? T | void : T;
+
+/** What happens to one output of the root module. */
+export declare interface OutputChange {
+    readonly name: string;
+    readonly action: "create" | "update" | "delete";
+    readonly before: PlannedValue;
+    readonly after: PlannedValue;
+}
+
+/** Outputs by name. A sensitive one has its real value. */
+export declare type Outputs = Readonly<Record<string, {
+    readonly value: Data;
+    readonly sensitive: boolean;
+}>>;
+
+/** What `create` returns: the computed attributes. */
+declare type Outputs_2<S extends Schema> = OrNothing<Given<S, Computed<S>>>;
+
+/** What an apply would do. It lists only what changes, and shows no sensitive value. A copy of it can't be applied. */
+export declare interface Plan {
+    readonly mode: "normal" | "destroy" | "refresh-only";
+    /** Whether there is anything to apply. */
+    readonly hasChanges: boolean;
+    /** In address order. */
+    readonly changes: readonly ResourceChange[];
+    /** What has changed outside Groundplan since the state was stored. */
+    readonly drift: readonly ResourceChange[];
+    readonly outputs: readonly OutputChange[];
+    /** Work left for a later round. An address has `[*]` for keys that are not known yet. */
+    readonly deferred: readonly {
+        readonly address: string;
+        readonly reason: string;
+    }[];
+}
+
+/** A value in a plan. It is safe to show: unknown and sensitive parts are null, and are listed. */
+export declare interface PlannedValue {
+    readonly value: Data;
+    /** What is not known until apply. */
+    readonly unknown: readonly DataPath[];
+    readonly sensitive: readonly DataPath[];
+}
+
+/** What to plan. */
+export declare interface PlanOptions extends RunOptions {
+    /** The default is `normal`. */
+    readonly mode?: "normal" | "destroy" | "refresh-only" | undefined;
+    /** False trusts the state instead of reading each object. */
+    readonly refresh?: boolean | undefined;
+    /** Addresses, as `-target`, `-exclude`, `-replace` and `-resume` take them. */
+    readonly targets?: readonly string[] | undefined;
+    readonly excludes?: readonly string[] | undefined;
+    readonly replace?: readonly string[] | undefined;
+    readonly resume?: readonly string[] | undefined;
+    /** Leaves what can't be planned yet to a later round. */
+    readonly allowDeferral?: boolean | undefined;
+}
+
+declare interface Primitives {
+    string: string;
+    number: number;
+    bool: boolean;
+    any: unknown;
+}
+
+/**
+ * A configuration and its state. Operations run one at a time, each with the files as they are then, so a callback must
+ * not wait for another operation of the same project. They print nothing, and fail with a `DiagnosticError`.
+ */
+export declare class Project {
+    #private;
+    /** Starts nothing yet. Call `close` when done. */
+    static open(options: ProjectOptions): Promise<Project>;
+    private constructor();
+    /** Sets up the backend, and installs modules and providers. */
+    init(options?: InitOptions): Promise<InitResult>;
+    /** Resolves to every error and warning. Needs neither values for variables nor the state. */
+    validate(options?: RunOptions): Promise<readonly Diagnostic[]>;
+    /** Reads the real objects and works out what an apply would do. It changes nothing. */
+    plan(options?: PlanOptions): Promise<Plan>;
+    /** Plans and applies under one lock, round after round until nothing is deferred. */
+    apply(options?: ApplyOptions): Promise<ApplyResult>;
+    /** Like `apply`, but deletes every object. */
+    destroy(options?: Omit<ApplyOptions, "mode">): Promise<ApplyResult>;
+    /** Applies exactly this plan. Refuses it if the state has changed since. */
+    applyPlan(plan: Plan, options?: RunOptions): Promise<ApplyResult>;
+    /** Writes a plan file, as `plan -out` does. It holds sensitive values, so only its owner can read it. */
+    savePlan(plan: Plan, path: string): Promise<void>;
+    /** Reads a plan file. Here and in `savePlan`, the path is relative to the working folder. */
+    loadPlan(path: string): Promise<Plan>;
+    /** The root module's outputs, as the last apply left them. */
+    outputs(options?: RunOptions): Promise<Outputs>;
+    /** The stored objects, without refreshing them. Takes no lock. */
+    readState(options?: RunOptions): Promise<StoredState>;
+    /** Interrupts the operation under way, waits for it, and leaves nothing running. */
+    close(): Promise<void>;
+}
+
+/** Where a project's configuration, state and providers come from. */
+export declare interface ProjectOptions extends RunOptions {
+    /** The working folder. Without one, a temporary folder is used, and the state is kept in memory or in `backend`. */
+    readonly directory?: string | undefined;
+    /** The configuration by path, in place of the folder's files. Data stands for a file in JSON syntax. */
+    readonly files?: Readonly<Record<string, string | Data>> | undefined;
+    /** What providers, backends and `TF_*` settings see. Nothing is inherited from the process. */
+    readonly environment?: Readonly<Record<string, string | undefined>> | undefined;
+    /** Used in place of the configuration's backend, with no `init`. */
+    readonly backend?: BackendDescription | undefined;
+    /** The default is TF_WORKSPACE, or else the folder's selected workspace. */
+    readonly workspace?: string | undefined;
+    /** Providers that run in this process, by source. They need no `init`. */
+    readonly providers?: Readonly<Record<string, ProviderDefinition>> | undefined;
+}
+
+/** A provider. Each of these methods returns a new one with one thing more. */
+export declare interface ProviderDefinition<Client = unknown> {
+    resource<const S extends Schema>(type: string, definition: ResourceDefinition<S, Client>): ProviderDefinition<Client>;
+    dataSource<const S extends Schema>(type: string, definition: DataSourceDefinition<S, Client>): ProviderDefinition<Client>;
+    function<const P extends readonly FunctionParameter[], const R extends AttributeType>(name: string, definition: ProviderFunction<P, R>): ProviderDefinition<Client>;
+}
+
+declare interface ProviderFunction<P extends readonly FunctionParameter[], R extends AttributeType> {
+    readonly parameters: P;
+    readonly returns: R;
+    readonly description?: string;
+    /** Must give the same result for the same arguments. */
+    call(...args: Arguments<P>): Awaitable<NoInfer<ValueOf<R>>>;
+}
+
+declare interface ProviderOptions<S extends Schema, Client> {
+    /** The arguments of a `provider` block. */
+    readonly schema?: Checked<S>;
+    /** Runs once for each configuration. Without it, the client is the configuration itself. */
+    configure?(config: NoInfer<Inputs<S>>, context: ConfigureContext): Awaitable<Client>;
+    /** Releases whatever `configure` opened. */
+    close?(client: NoInfer<Client>): Awaitable<unknown>;
+}
+
+/** What happens, or has happened, to one object. The value is null on a side where there is no object. */
+export declare interface ResourceChange extends ResourceInstance {
+    /** `no-op` is for an object that only moves or is only imported. `forget` drops it from the state alone. */
+    readonly action: "no-op" | "create" | "read" | "update" | "replace" | "delete" | "forget";
+    /** As `action_reason` in the JSON form of a plan, such as `replace_because_tainted`. */
+    readonly reason?: string;
+    readonly before: PlannedValue;
+    readonly after: PlannedValue;
+    /** The attributes that force a replacement. */
+    readonly replacePaths: readonly DataPath[];
+    /** Whether this is a replacement that makes the new object before it deletes the old one. */
+    readonly createBeforeDestroy: boolean;
+    readonly importing: boolean;
+    /** Set when the object moves. */
+    readonly previousAddress?: string;
+}
+
+/** Any function here fails by throwing. */
+export declare interface ResourceDefinition<S extends Schema, Client> {
+    readonly schema: Checked<S>;
+    readonly description?: string;
+    /** Raise it, from 0, when stored objects need `upgrade` to fit the schema. */
+    readonly version?: number;
+    /** Runs as soon as all inputs are known, which is before any change to the object. */
+    validate?(inputs: NoInfer<Inputs<S>>): Awaitable<void>;
+    create(inputs: NoInfer<Inputs<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<Outputs_2<S>>>;
+    /** Returns the attributes that it can observe, or null if the object is gone. The others keep their values. */
+    read(state: NoInfer<State<S>>, context: Context<Client>): Awaitable<NoInfer<Partial<State<S>>> | null>;
+    /** Returns the computed attributes that are not `stable`. Without it, any change replaces the object. */
+    update?(inputs: NoInfer<Inputs<S>>, prior: NoInfer<State<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<OrNothing<Given<S, Exclude<Computed<S>, Stable<S>>>>>>;
+    delete(state: NoInfer<State<S>>, context: Context<Client>): Awaitable<unknown>;
+    /** Finds an existing object, or returns null. */
+    import?(id: string, context: Context<Client>): Awaitable<NoInfer<Given<S, keyof S>> | null>;
+    /** Converts an object that was stored under an earlier `version`. */
+    upgrade?(stored: Readonly<Record<string, unknown>>, version: number): Awaitable<NoInfer<Given<S, keyof S>>>;
+}
+
+/** An instance of a resource or a data source. */
+export declare interface ResourceInstance {
+    /** Such as `module.app["blue"].aws_instance.web[0]`. */
+    readonly address: string;
+    readonly mode: "managed" | "data";
+    readonly type: string;
+    /** The provider's source in full, such as `registry.opentofu.org/hashicorp/aws`. */
+    readonly provider: string;
+    /** Set for an object that has been replaced and awaits deletion. */
+    readonly deposed?: string;
+}
+
+/** News of an operation under way. No event holds a sensitive value. Later versions may add kinds. */
+export declare type RunEvent = 
+/** Errors are thrown instead. */
+    {
+    readonly kind: "warning";
+    readonly diagnostic: Diagnostic;
+} | {
+    readonly kind: "waiting-for-lock";
+} | {
+    readonly kind: "provider-installed";
+    readonly source: string;
+    readonly version: string;
+}
+/** `key` is the names of the calls that lead to the module, joined by dots. */
+| {
+    readonly kind: "module-installed";
+    readonly key: string;
+}
+/** Comes first in each round of an apply, with the number of creates, updates, reads and deletes. */
+| {
+    readonly kind: "apply-started";
+    readonly total: number;
+} | {
+    readonly kind: "started";
+    readonly activity: Activity;
+    readonly address: string;
+    readonly deposed?: string;
+} | {
+    readonly kind: "finished";
+    readonly activity: Activity;
+    readonly address: string;
+    readonly deposed?: string;
+    readonly failed: boolean;
+    readonly milliseconds: number;
+} | {
+    readonly kind: "provisioner-output";
+    readonly address: string;
+    readonly line: string;
+};
+
+/** May be given to one operation, or to the project for all of them. */
+export declare interface RunOptions {
+    /** Once aborted, nothing new starts. Changes under way are awaited and recorded, and the operation then fails. */
+    readonly signal?: AbortSignal | undefined;
+    /** If it throws, the operation stops as if aborted, and then fails with what was thrown. */
+    readonly onEvent?: ((event: RunEvent) => void) | undefined;
+    /** Values for root variables. They win over every other source. */
+    readonly variables?: Readonly<Record<string, Data | undefined>> | undefined;
+    /** Whether to lock the state. The default is true. */
+    readonly lock?: boolean | undefined;
+    /** How long to wait for a lock that someone else holds. The default is 0. */
+    readonly lockTimeoutMs?: number | undefined;
+    /** How many instances to work on at once. The default is 10. */
+    readonly parallelism?: number | undefined;
+}
+
+export declare type Schema = {
+    readonly [name: string]: Attribute;
+};
+
+/**
+ * Makes this process a plugin that Groundplan, OpenTofu and Terraform can run, over protocol 6. It takes the process
+ * over, and ends it when the engine is done.
+ */
+export declare function serveProvider(definition: ProviderDefinition): Promise<never>;
+
+/** A span of a file. Lines and columns count from 1, columns in code points, and the end is just past the span. */
+export declare interface SourceLocation {
+    /** Relative to the working folder. */
+    readonly file: string;
+    readonly line: number;
+    readonly column: number;
+    readonly endLine: number;
+    readonly endColumn: number;
+}
+
+declare type Stable<S> = NamesWith<S, {
+    stable: true;
+}>;
+
+/** Every attribute of a stored object. */
+export declare type State<S extends Schema> = {
+    readonly [Name in keyof S]: ValueOf<S[Name]["type"]> | (S[Name] extends {
+        optional: true;
+    } ? null : never);
+};
+
+/** An object as the state has it. */
+export declare interface StoredResource extends ResourceInstance {
+    /** Sensitive attributes have their real values. */
+    readonly attributes: Readonly<Record<string, Data | undefined>>;
+    readonly sensitive: readonly DataPath[];
+    /** A tainted object is replaced by the next apply. */
+    readonly tainted: boolean;
+    /** The resources that it depends on, directly or not, without instance keys. */
+    readonly dependencies: readonly string[];
+}
+
+/** A workspace's state. */
+export declare interface StoredState {
+    /** Rises with each change. It is 0 until something is stored. */
+    readonly serial: number;
+    /** In address order. */
+    readonly resources: readonly StoredResource[];
+    readonly outputs: Outputs;
+    /** The addresses of creates that were cut short. Their objects may exist with nothing to track them. */
+    readonly interrupted: readonly string[];
+}
+
+/** The JavaScript type of an attribute type. */
+declare type ValueOf<T> = AttributeType extends T ? unknown : T extends keyof Primitives ? Primitives[T] : T extends {
+    readonly list: infer Element;
+} | {
+    readonly set: infer Element;
+} ? readonly ValueOf<Element>[] : T extends {
+    readonly map: infer Element;
+} ? {
+    readonly [key: string]: ValueOf<Element>;
+} : T extends {
+    readonly object: infer Members;
+} ? {
+    readonly [Name in keyof Members]: ValueOf<Members[Name]>;
+} : never;
+
+export { }

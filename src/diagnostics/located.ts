@@ -1,0 +1,20 @@
+import type { Diagnostic, SourceLocation } from "./diagnostic.js";
+import { withHidden } from "./hidden.js";
+import { positionAt, type Range } from "./source.js";
+
+export function locationOf({ file, start, end }: Range): SourceLocation {
+  const last = positionAt(file, end);
+  return { file: file.name, ...positionAt(file, start), endLine: last.line, endColumn: last.column };
+}
+
+/** A diagnostic as the library hands it out: with lines and columns in place of the file's text. */
+export function located({ severity, summary, detail, address, range }: Diagnostic): Diagnostic {
+  const shown = {
+    severity,
+    summary,
+    ...(detail && { detail }),
+    ...(address && { address }),
+    ...(range && { location: locationOf(range) }),
+  };
+  return withHidden(shown, { range });
+}
