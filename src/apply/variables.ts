@@ -34,5 +34,5 @@ export function variablesForApply(
     if (used) chosen.set(name, used);
   }
   failOnErrors(diagnostics);
-  return rootVariableValues(module, chosen);
+  return rootVariableValues(module, chosen, { partial: plan.mode === "destroy" });
 }

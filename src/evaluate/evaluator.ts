@@ -1,4 +1,4 @@
-import type { Condition, Repetition } from "../config/model.js";
+import type { Condition, Repetition, Variable } from "../config/model.js";
 import { type Diagnostic, diagnosticsOf } from "../diagnostics/diagnostic.js";
 import type { Expression } from "../hcl/ast.js";
 import { evaluate } from "../hcl/evaluate.js";
@@ -7,6 +7,7 @@ import type { Type } from "../values/type.js";
 import { EPHEMERAL, unknownValue, type Value, withMarks } from "../values/value.js";
 import { type CheckedNode, CheckLog } from "./check-log.js";
 import { judge } from "./conditions.js";
+import { variableDeprecation } from "./deprecations.js";
 import {
   type Expansion,
   expand,
@@ -57,7 +58,7 @@ export interface Evaluation {
   readonly graph: Graph;
   readonly runtime: Runtime;
   readonly problems: Problems;
-  /** Already converted and marked. */
+  /** Already converted and marked. One that is missing is an error once something reads it. */
   readonly variables: ReadonlyMap<string, Value>;
   readonly timestamp?: string | undefined;
 }
@@ -200,11 +201,20 @@ export class Evaluator {
 
   private async input({ declaration, reads }: InputNode, instance: ModuleInstance): Promise<Value> {
     const { parent, expansion, key, node } = instance;
-    if (!parent) return this.variables.get(declaration.name) ?? unknownValue(declaration.constraint.type);
+    if (!parent) return this.rootInput(declaration);
     const expression = node.call?.declaration.inputs.get(declaration.name);
     if (!expression) return variableValue(declaration, undefined);
     const value = await this.value(expression, instanceScope(this.scopes.of(parent, reads), expansion, key));
+    // Validation cannot tell whether an unknown will be null, and an apply would only repeat its plan.
+    if (this.phase.stage === "plan" || (this.phase.stage === "validate" && value.kind !== "unknown")) {
+      this.problems.add(variableDeprecation(declaration, value, expression.range, parent.node));
+    }
     return variableValue(declaration, { value, range: expression.range, origin: `the call of ${node.address}` });
+  }
+
+  private rootInput(variable: Variable): Value {
+    if (this.phase.stage === "validate") return unknownValue(variable.constraint.type);
+    return this.variables.get(variable.name) ?? variableValue(variable, undefined);
   }
 
   private async variable(node: VariableNode, instance: ModuleInstance): Promise<Value> {

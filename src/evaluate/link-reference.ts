@@ -1,8 +1,9 @@
 import { formatResourceName, type ProviderSource } from "../config/addresses.js";
 import type { Reference, Referent } from "../config/model.js";
-import { type Diagnostic, error, warning } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, error } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { ProviderSchema } from "../providers/schema.js";
+import { outputDeprecation } from "./deprecations.js";
 import type { ModuleNode, OutputsRead, Readable, Reads, ResourceNode, Usage } from "./nodes.js";
 import { checkResourceReference, checkSymbol, type Symbols, undeclared } from "./reference-checks.js";
 
@@ -112,10 +113,7 @@ function linkModule(to: Of<"module">, reference: Reference, { module, usage }: S
   }
   read.names.add(to.output);
   usage.needs.add(output);
-  const { deprecated } = output.declaration;
-  return deprecated === undefined
-    ? []
-    : [warning(`The output "${to.output}" is deprecated`, deprecated, reference.range)];
+  return outputDeprecation(output, module, reference.range);
 }
 
 function checkFunction({ provider, name }: Of<"provider-function">, { range }: Reference, site: Site): Diagnostic[] {

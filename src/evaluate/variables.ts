@@ -33,11 +33,16 @@ export function variableValue(variable: Variable, given: GivenVariable | undefin
   }
 }
 
-/** Throws with every missing or unsuitable value. */
-export function rootVariableValues(module: Module, given: ReadonlyMap<string, GivenVariable>): Map<string, Value> {
+/** Throws with every missing or unsuitable value. With `partial`, a missing one is just left out. */
+export function rootVariableValues(
+  module: Module,
+  given: ReadonlyMap<string, GivenVariable>,
+  { partial }: { readonly partial: boolean },
+): Map<string, Value> {
   const diagnostics: Diagnostic[] = [];
   const values = new Map<string, Value>();
   for (const [name, variable] of module.variables) {
+    if (partial && !given.has(name) && !variable.default) continue;
     attempt(diagnostics, () => values.set(name, variableValue(variable, given.get(name))));
   }
   failOnErrors(diagnostics);

@@ -43,7 +43,7 @@ async function adopt(command: ImportCommand, runtime: Runtime, problems: Problem
     fail("Resource already managed", `The state already has an object for ${name}. Remove it with "state rm" first.`);
   }
 
-  const variables = rootVariableValues(tree.module, command.variables);
+  const variables = rootVariableValues(tree.module, command.variables, { partial: true });
   const evaluation = { graph, runtime, problems, variables };
   const { evaluator, leases } = evaluateExisting(evaluation, { stage: "plan", objects, readData: "always" });
   try {

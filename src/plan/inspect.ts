@@ -6,10 +6,10 @@ import { Linker } from "../evaluate/link-node.js";
 import { newUsage } from "../evaluate/nodes.js";
 import { Problems } from "../evaluate/problems.js";
 import type { Runtime } from "../evaluate/runtime.js";
-import { variableValue } from "../evaluate/variables.js";
+import { rootVariableValues } from "../evaluate/variables.js";
 import type { Expression } from "../hcl/ast.js";
 import type { State } from "../state/model.js";
-import type { Value } from "../values/value.js";
+import { unknownValue, type Value } from "../values/value.js";
 import { soundGraph } from "./validate.js";
 
 export interface InspectRequest {
@@ -32,8 +32,10 @@ export async function openInspector(
 ): Promise<Inspector> {
   const problems = new Problems();
   const graph = await soundGraph(tree, runtime, problems);
-  const settable = [...tree.module.variables].filter(([name, variable]) => given.has(name) || variable.default);
-  const variables = new Map(settable.map(([name, variable]) => [name, variableValue(variable, given.get(name))]));
+  const variables = rootVariableValues(tree.module, given, { partial: true });
+  for (const [name, { constraint }] of tree.module.variables) {
+    if (!variables.has(name)) variables.set(name, unknownValue(constraint.type));
+  }
   const options = { stage: "apply", objects: state.objects, readData: "never" } as const;
   const { evaluator, leases } = evaluateExisting({ graph, runtime, problems, variables }, options);
   return {

@@ -47,7 +47,7 @@ export async function planData(
   await instance.checkPreconditions(looksOnly);
   const config = await instance.config();
   const unread = (): Value => instance.marked(plannedData(node.schema.block, config), config);
-  if (!isWhollyKnown(config) || blocked) {
+  if (!isWhollyKnown(config) || (blocked && !looksOnly)) {
     if (looksOnly) return unread();
     draft.prior.delete(instance.name);
     return planRead(
@@ -61,7 +61,8 @@ export async function planData(
   const inCheck = node.declaration.check !== undefined;
   const type = await instance.type();
   const { value, deferred } = await readDataSource(instance, type, config).catch((thrown) => {
-    if (!inCheck) throw thrown;
+    // In a refresh, what it looks for may be one of the instances that are not created yet.
+    if (!inCheck && !blocked) throw thrown;
     evaluator.problems.add(asWarnings(diagnosticsOf(thrown)));
     return { value: undefined, deferred: undefined };
   });

@@ -44,6 +44,7 @@ export async function planManaged(context: PlanContext, instance: ResourceInstan
   if (found.deferred) return defer(context, instance, found.deferred);
   if (context.mode !== "refresh-only") return planChange(context, instance, type, found.object);
 
+  if (!stored) draft.notePending(instance.frame.node, instance.frame.module.address);
   await instance.checkPreconditions(true);
   if (found.object) await instance.checkPostconditions(found.object.value, true);
   return found.object?.value;

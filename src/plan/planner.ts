@@ -4,6 +4,7 @@ import type { ModuleTree } from "../config/model.js";
 import type { GivenVariable } from "../config/variable-values.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { Dependencies } from "../evaluate/dependencies.js";
+import { rootDeprecations } from "../evaluate/deprecations.js";
 import { type Evaluation, Evaluator } from "../evaluate/evaluator.js";
 import { Problems } from "../evaluate/problems.js";
 import type { Runtime } from "../evaluate/runtime.js";
@@ -56,8 +57,10 @@ export async function createPlan(request: PlanRequest, runtime: Runtime): Promis
   let plan: Plan | undefined;
   await problems.attempt(async () => {
     // A destroy must not be stopped by a fault in something that it does not use.
-    const graph = await (request.mode === "destroy" ? soundGraph : validGraph)(request.tree, runtime, problems);
-    const variables = rootVariableValues(request.tree.module, request.variables);
+    const partial = request.mode === "destroy";
+    const graph = await (partial ? soundGraph : validGraph)(request.tree, runtime, problems);
+    const variables = rootVariableValues(request.tree.module, request.variables, { partial });
+    problems.add(rootDeprecations(request.tree.module, request.variables));
     const timestamp = new Date().toISOString().replace(/\.\d+/, "");
     plan = await planValidated(request, { graph, runtime, problems, variables, timestamp }, timestamp);
   });

@@ -109,7 +109,10 @@ export class PlanningPhase implements Phase {
     const { context } = this;
     const { address, frame } = instance;
     const blocked = isBlocked(context.draft, instance, blockers);
-    if (address.mode === "ephemeral") return heldBack || blocked ? unopened(instance) : this.leases.open(instance);
+    if (address.mode === "ephemeral") {
+      const waits = heldBack || (blocked && context.mode !== "refresh-only");
+      return waits ? unopened(instance) : this.leases.open(instance);
+    }
     context.moves.assertStays(address);
     if (!this.selection.plans(address)) return untargetedValue(context, instance);
     if (heldBack) {
