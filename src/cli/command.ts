@@ -20,6 +20,8 @@ export interface Shell {
   /** Standard output, if it is a terminal. */
   readonly screen: WriteStream | undefined;
   readonly signal: AbortSignal;
+  /** `import()`, which the bundled command does not have. */
+  readonly importModule: <Module>(url: string) => Promise<Module>;
 }
 
 export interface Call<F extends Flags> extends Arguments<F> {

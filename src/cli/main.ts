@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { Shell } from "./command.js";
 import { dispatch } from "./dispatch.js";
 import { Output } from "./output.js";
 import { Prompter } from "./prompt.js";
@@ -35,20 +36,23 @@ process.on("uncaughtException", (thrown) => {
   leaveAtOnce(`Error: Internal error in Groundplan\n\n${shown}\n\nPlease report it.`);
 });
 
-const status = await dispatch(process.argv.slice(2), {
-  program: basename(process.argv[1] ?? "").replace(/\.\w+$/, "") === "terraform" ? "terraform" : "groundplan",
-  environment: process.env,
-  directory: process.cwd(),
-  originalDirectory: process.cwd(),
-  output,
-  prompter: new Prompter(output, interruption.signal),
-  screen: process.stdout.isTTY ? process.stdout : undefined,
-  signal: interruption.signal,
-});
+export async function main(importModule: Shell["importModule"]): Promise<never> {
+  const status = await dispatch(process.argv.slice(2), {
+    program: basename(process.argv[1] ?? "").replace(/\.\w+$/, "") === "terraform" ? "terraform" : "groundplan",
+    environment: process.env,
+    directory: process.cwd(),
+    originalDirectory: process.cwd(),
+    output,
+    prompter: new Prompter(output, interruption.signal),
+    screen: process.stdout.isTTY ? process.stdout : undefined,
+    signal: interruption.signal,
+    importModule,
+  });
 
-await output.drain();
-if (output.failure && output.failure.code !== "EPIPE") {
-  output.writeError(`Error: Cannot write to standard output: ${output.failure.message}\n`);
   await output.drain();
+  if (output.failure && output.failure.code !== "EPIPE") {
+    output.writeError(`Error: Cannot write to standard output: ${output.failure.message}\n`);
+    await output.drain();
+  }
+  process.exit(output.failure ? 1 : status);
 }
-process.exit(output.failure ? 1 : status);
