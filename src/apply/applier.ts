@@ -4,7 +4,7 @@ import type { GivenVariable } from "../config/variable-values.js";
 import { type Diagnostic, diagnosticsOf, fail } from "../diagnostics/diagnostic.js";
 import { Evaluator } from "../evaluate/evaluator.js";
 import { evaluateExisting } from "../evaluate/existing.js";
-import { Problems } from "../evaluate/problems.js";
+import { abandon, Problems } from "../evaluate/problems.js";
 import type { Runtime } from "../evaluate/runtime.js";
 import type { Plan } from "../plan/model.js";
 import { cancellation } from "../plan/notices.js";
@@ -91,7 +91,9 @@ async function run(context: ApplyContext): Promise<Map<string, Value>> {
   const total = plan.steps.filter(({ kind }) => ["create", "update", "read", "delete"].includes(kind)).length;
   runtime.onProgress({ kind: "apply-begun", total });
   const options = { parallelism: runtime.parallelism, stopped: (): boolean => runtime.signal.aborted };
-  const succeeded = await runSteps(plan.steps, (step) => problems.attempt(() => runStep(context, step)), options);
+  const inTurn = (step: WorkStep): Promise<void> =>
+    runtime.turns?.(() => (options.stopped() ? abandon() : runStep(context, step))) ?? runStep(context, step);
+  const succeeded = await runSteps(plan.steps, (step) => problems.attempt(() => inTurn(step)), options);
   const complete = succeeded.size === plan.steps.length;
   if (!complete && runtime.signal.aborted) problems.add([cancellation()]);
   if (!complete && !problems.failed) problems.add(diagnosticsOf(new Error("a step was given up with no reason")));

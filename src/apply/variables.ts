@@ -2,17 +2,17 @@ import type { Module } from "../config/model.js";
 import type { GivenVariable } from "../config/variable-values.js";
 import { type Diagnostic, error, failOnErrors } from "../diagnostics/diagnostic.js";
 import { rootVariableValues, variableValue } from "../evaluate/variables.js";
+import { keeps } from "../lifecycle/compatible.js";
 import type { Plan } from "../plan/model.js";
-import { identical } from "../values/equality.js";
 import { isWhollyKnown, type Value } from "../values/value.js";
 
 /**
  * The root variables for an apply: the plan's own, with ephemeral ones given afresh. One that was unknown
- * when planned, as a stack component's input can be, takes what is now given.
+ * when planned, as a stack component's input can be, takes what is now given, which may still be unknown.
  */
 export function variablesForApply(
-  module: Module,
-  plan: Plan,
+  module: Pick<Module, "variables">,
+  plan: Pick<Plan, "variables" | "ephemeralVariables">,
   given: ReadonlyMap<string, GivenVariable>,
 ): Map<string, Value> {
   const chosen = new Map<string, GivenVariable>();
@@ -22,7 +22,8 @@ export function variablesForApply(
     const planned = value && { value, origin: "the plan" };
     const again = given.get(name);
     const settled = planned && isWhollyKnown(planned.value);
-    if (settled && again && !identical(variableValue(variable, planned), variableValue(variable, again))) {
+    const isComparable = planned && again && isWhollyKnown(again.value);
+    if (isComparable && !keeps(variableValue(variable, planned), variableValue(variable, again))) {
       const detail = `The value from ${again.origin} is not the one that "${name}" was planned with. Leave it out, or make a new plan.`;
       diagnostics.push(error(`The variable "${name}" has changed since the plan`, detail, variable.range));
     }

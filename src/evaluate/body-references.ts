@@ -10,9 +10,18 @@ import { type BlockGroup, type DynamicBlock, type Layout, layoutOf, type Written
 /** All that a body refers to. Only malformed references are reported: `decodeBody` finds other mistakes. */
 export function bodyReferences(body: Body, schema: BlockSchema, diagnostics: Diagnostic[]): Reference[] {
   const references: Reference[] = [];
-  function add(expression: Expression, iterators: ReadonlySet<string>): void {
+  forEachExpression(body, schema, (expression, iterators) => {
     for (const reference of referencesIn(expression, diagnostics, iterators)) references.push(reference);
-  }
+  });
+  return references;
+}
+
+/** Passes on each expression in a body, with the names that the dynamic blocks around it bind. */
+export function forEachExpression(
+  body: Body,
+  schema: BlockSchema,
+  add: (expression: Expression, iterators: ReadonlySet<string>) => void,
+): void {
   function enter(block: DynamicBlock, iterators: ReadonlySet<string>): ReadonlySet<string> {
     const inner = new Set(iterators).add(block.iterator);
     add(block.forEach, iterators);
@@ -28,7 +37,6 @@ export function bodyReferences(body: Body, schema: BlockSchema, diagnostics: Dia
     }
   }
   visit(layoutOf(body, schema), new Set());
-  return references;
 }
 
 /** The place that best stands for a path in a body's value: the argument, or else the nearest block around it. */

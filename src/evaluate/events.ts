@@ -4,6 +4,8 @@ import type { InstanceAddress } from "../config/addresses.js";
 export type Activity = "refresh" | "import" | "read" | "create" | "update" | "delete" | "open" | "renew" | "close";
 
 interface AboutObject {
+  /** In a stack, the component instance that `address` is relative to. */
+  readonly component?: string | undefined;
   readonly address: InstanceAddress;
   readonly deposed?: string | undefined;
 }

@@ -62,6 +62,10 @@ export class ProviderConfigs {
     const { evaluator } = this;
     const supplied = evaluator.runtime.providerConfigs?.get(node.address);
     if (supplied) return supplied;
+    if (evaluator.runtime.providerConfigs) {
+      const detail = `The component's providers argument lacks ${node.address}. It must stay until all of its objects are gone.`;
+      fail("Missing provider configuration", detail);
+    }
     if (!node.declaration && node.config.alias) {
       fail("Missing provider configuration", `No provider block declares ${node.address}.`);
     }

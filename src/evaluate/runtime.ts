@@ -1,3 +1,4 @@
+import type { LimitFunction } from "p-limit";
 import type { Environment } from "../diagnostics/environment.js";
 import type { Providers } from "../providers/pool.js";
 import type { Value } from "../values/value.js";
@@ -14,6 +15,8 @@ export interface Runtime {
   readonly environment: Environment;
   /** How many instances may be worked on at once. */
   readonly parallelism: number;
+  /** Hands out those turns, when several runs share them. */
+  readonly turns?: LimitFunction | undefined;
   /** Once aborted, nothing new starts. Calls under way are awaited and recorded. */
   readonly signal: AbortSignal;
   readonly onProgress: ProgressSink;

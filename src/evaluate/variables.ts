@@ -35,7 +35,7 @@ export function variableValue(variable: Variable, given: GivenVariable | undefin
 
 /** Throws with every missing or unsuitable value. With `partial`, a missing one is just left out. */
 export function rootVariableValues(
-  module: Module,
+  module: Pick<Module, "variables">,
   given: ReadonlyMap<string, GivenVariable>,
   { partial }: { readonly partial: boolean },
 ): Map<string, Value> {

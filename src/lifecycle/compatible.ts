@@ -60,7 +60,8 @@ function difference(planned: Value, actual: Value): string {
   return isVague(actual) ? `was planned with a value, but now is ${actual.kind}` : "differs from its planned value";
 }
 
-function keeps(planned: Value, actual: Value): boolean {
+/** Whether `actual` has all that was known of `planned`. */
+export function keeps(planned: Value, actual: Value): boolean {
   if (planned.kind === "unknown") {
     if (actual.kind === "unknown") return true;
     return (

@@ -9,6 +9,7 @@ import type { Filters } from "./selection.js";
 export interface PlanContext extends RefreshContext, Filters {
   readonly mode: PlanMode;
   readonly allowDeferral: boolean;
+  readonly deferAll: boolean;
   readonly generateConfig: boolean;
   /** Instance addresses from `-replace` and `-resume`. */
   readonly replace: ReadonlySet<string>;

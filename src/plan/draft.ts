@@ -30,12 +30,12 @@ export class Draft {
   private readonly signal: AbortSignal;
   private readonly limit: LimitFunction;
 
-  constructor({ objects, origins }: Relocation, { parallelism, signal }: Runtime) {
+  constructor({ objects, origins }: Relocation, { parallelism, turns, signal }: Runtime) {
     this.stored = objects;
     this.origins = origins;
     this.prior = new Map(objects);
     this.signal = signal;
-    this.limit = pLimit(parallelism);
+    this.limit = turns ?? pLimit(parallelism);
   }
 
   /** Runs work on one instance when its turn comes. The work must not wait for another instance's turn. */

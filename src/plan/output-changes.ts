@@ -21,7 +21,12 @@ function actionFor(before: Value | undefined, after: Value): OutputChange["actio
   return same.kind === "bool" && same.value ? "no-op" : "update";
 }
 
-function deletion(name: string, before: Value): OutputChange {
+export function outputChange(name: string, before: Value | undefined, value: Value): OutputChange {
+  const after = asPublished(value);
+  return { name, action: actionFor(before, after), before: before ?? nullValue(), after };
+}
+
+export function outputDeletion(name: string, before: Value): OutputChange {
   return { name, action: "delete", before, after: withMarks(nullValue(), before.marks) };
 }
 
@@ -39,11 +44,10 @@ export function outputChanges(
   for (const [name, node] of graph.root.outputs) {
     const value = root.values.get(node);
     if (!value || (keepUnknown && !isWhollyKnown(value))) continue;
-    const [before, after] = [stored.get(name), asPublished(value)];
-    changes.push({ name, action: actionFor(before, after), before: before ?? nullValue(), after });
+    changes.push(outputChange(name, stored.get(name), value));
   }
   for (const [name, before] of stored)
-    if (!targeted && !graph.root.outputs.has(name)) changes.push(deletion(name, before));
+    if (!targeted && !graph.root.outputs.has(name)) changes.push(outputDeletion(name, before));
   return byName(changes);
 }
 
@@ -58,5 +62,5 @@ export function outputDeletions(
     const sources = node ? nearestResources(node) : [];
     return !blocks || (sources.length > 0 && sources.every(({ address }) => blocks.has(address)));
   };
-  return byName([...stored].filter(([name]) => goes(name)).map(([name, before]) => deletion(name, before)));
+  return byName([...stored].filter(([name]) => goes(name)).map(([name, before]) => outputDeletion(name, before)));
 }

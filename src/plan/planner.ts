@@ -38,6 +38,8 @@ export interface PlanRequest {
   readonly replace?: readonly InstanceAddress[] | undefined;
   readonly resume?: readonly InstanceAddress[] | undefined;
   readonly allowDeferral?: boolean | undefined;
+  /** Defers every object, because something outside the configuration that it depends on is deferred. */
+  readonly deferAll?: boolean | undefined;
   /** Whether an import with no resource block gets one written for it. */
   readonly generateConfig?: boolean | undefined;
 }
@@ -123,6 +125,7 @@ function prepare(
     mode,
     refresh,
     allowDeferral,
+    deferAll: request.deferAll ?? false,
     generateConfig,
     runtime,
     dependencies,

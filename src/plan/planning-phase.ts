@@ -66,14 +66,15 @@ export class PlanningPhase implements Phase {
   }
 
   async import(node: ImportNode, evaluator: Evaluator): Promise<void> {
-    if (this.context.mode === "normal") await collectImports(this.context, evaluator, node);
+    if (this.context.mode === "normal" && !this.context.deferAll) await collectImports(this.context, evaluator, node);
   }
 
   async resource(node: ResourceNode, evaluator: Evaluator): Promise<void> {
     await evaluator.prepare(node);
-    const { draft, dependencies } = this.context;
+    const { draft, dependencies, deferAll } = this.context;
+    const isDeferred = (block: string): boolean => draft.deferredBlocks.has(block);
     const facts: BlockFacts = {
-      heldBack: draft.deferredBlocks.size > 0 && dependencies.of(node).some((block) => draft.deferredBlocks.has(block)),
+      heldBack: deferAll || (draft.deferredBlocks.size > 0 && dependencies.of(node).some(isDeferred)),
       blockers: node.declaration.mode === "managed" ? [] : readBlockers(node),
     };
     const expansions = new Map<ModuleInstance, Expansion>();
@@ -153,6 +154,11 @@ export class PlanningPhase implements Phase {
     if (!this.selection.removes(object.address)) return false;
     if (object.address.mode !== "managed") {
       draft.prior.delete(objectKey(object));
+      return false;
+    }
+    if (this.context.deferAll) {
+      const { address, provider } = object;
+      draft.defer(formatConfigResource(address), address, provider.source, "deferred_prereq", objectKey(object));
       return false;
     }
     const reason = orphanReason(evaluator, draft, object, expansion);
