@@ -3,6 +3,7 @@ import { type Diagnostic, diagnosticsOf } from "../diagnostics/diagnostic.js";
 import type { Expression } from "../hcl/ast.js";
 import { evaluate } from "../hcl/evaluate.js";
 import type { Scope } from "../hcl/scope.js";
+import type { Provider } from "../providers/provider.js";
 import type { Type } from "../values/type.js";
 import { EPHEMERAL, unknownValue, type Value, withMarks } from "../values/value.js";
 import { type CheckedNode, CheckLog } from "./check-log.js";
@@ -28,6 +29,7 @@ import {
   type InputNode,
   type ModuleNode,
   type OutputNode,
+  type ProviderNode,
   type ResourceNode,
   type VariableNode,
   waitsFor,
@@ -86,8 +88,15 @@ export class Evaluator {
     this.phase = phase;
     this.root = new ModuleInstance(graph.root);
     this.instances.set(graph.root, [this.root]);
-    this.scopes = new Scopes(graph, runtime, phase.stage, timestamp);
     this.providers = new ProviderConfigs(this);
+    const configured = ({ config }: ProviderNode): Promise<Provider> => this.providers.get(config, () => "A function");
+    this.scopes = new Scopes(
+      graph,
+      runtime,
+      phase.stage,
+      timestamp,
+      phase.stage === "validate" ? undefined : configured,
+    );
   }
 
   /** Whether a node could be evaluated. If not, the cause is among the problems. */

@@ -89,7 +89,7 @@ export class ResourceInstance {
   /** Marks what the provider gave as sensitive wherever the configuration or the schema is. */
   marked(value: Value, config: Value): Value {
     const { block } = this.frame.node.schema;
-    const paths = deepMarks(config) ? markedPaths(withoutWriteOnly(config, block), SENSITIVE) : [];
+    const paths = deepMarks(config) ? markedPaths(config, SENSITIVE) : [];
     return markSensitiveAttributes(markPaths(value, paths, SENSITIVE), block);
   }
 
