@@ -5,7 +5,7 @@ import { evaluate } from "../hcl/evaluate.js";
 import type { Scope } from "../hcl/scope.js";
 import type { Provider } from "../providers/provider.js";
 import type { Type } from "../values/type.js";
-import { EPHEMERAL, unknownValue, type Value, withMarks } from "../values/value.js";
+import { EPHEMERAL, nullValue, unknownValue, type Value, withMarks } from "../values/value.js";
 import { type CheckedNode, CheckLog } from "./check-log.js";
 import { judge } from "./conditions.js";
 import { variableDeprecation } from "./deprecations.js";
@@ -205,7 +205,18 @@ export class Evaluator {
 
   private listInstances({ module, child }: CallNode): void {
     const made = this.instancesOf(module).flatMap((parent) => [...(parent.calls.get(child)?.members.values() ?? [])]);
-    this.instances.set(child, made);
+    const evaluated = made.filter((instance) => !this.standIn(instance));
+    this.instances.set(child, evaluated);
+  }
+
+  /** Gives a module instance the outputs that a test has for it, if it has any. */
+  private standIn({ node, path, values }: ModuleInstance): boolean {
+    const given = this.phase.stage === "validate" ? undefined : this.runtime.standIns?.moduleOutputs(path);
+    if (!given) return false;
+    for (const [name, output] of node.outputs) {
+      values.set(output, outputValue(output.declaration, given.get(name) ?? nullValue(), false));
+    }
+    return true;
   }
 
   private async input({ declaration, reads }: InputNode, instance: ModuleInstance): Promise<Value> {

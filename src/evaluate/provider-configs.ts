@@ -4,6 +4,7 @@ import type { Range } from "../diagnostics/source.js";
 import { emptyBody } from "../hcl/body.js";
 import type { Scope } from "../hcl/scope.js";
 import type { Provider } from "../providers/provider.js";
+import { objectKey, type StoredObject } from "../state/model.js";
 import { tryConvert } from "../values/convert.js";
 import { STRING } from "../values/type.js";
 import type { Value } from "../values/value.js";
@@ -41,6 +42,11 @@ export class ProviderConfigs {
     fail("Invalid provider instance key", detail, key.expression.range);
   }
 
+  forObject(address: ProviderConfigAddress, object: Pick<StoredObject, "address" | "deposed">): Promise<Provider> {
+    const mock = this.evaluator.runtime.standIns?.provider(object.address, address);
+    return mock ?? this.get(address, () => objectKey(object));
+  }
+
   /** `user` names the object that needs it, for when the configuration is gone. */
   async get(address: ProviderConfigAddress, user: () => string): Promise<Provider> {
     const name = formatProviderConfig(address);
@@ -60,9 +66,10 @@ export class ProviderConfigs {
   /** The arguments of one instance of a provider block. */
   async decode(node: ProviderNode, expansion: Expansion, key?: string): Promise<Value> {
     const { evaluator } = this;
-    const supplied = evaluator.runtime.providerConfigs?.get(node.address);
+    const { providerConfigs, standIns } = evaluator.runtime;
+    const supplied = providerConfigs?.get(node.address) ?? standIns?.providerConfig({ ...node.config, key });
     if (supplied) return supplied;
-    if (evaluator.runtime.providerConfigs) {
+    if (providerConfigs) {
       const detail = `The component's providers argument lacks ${node.address}. It must stay until all of its objects are gone.`;
       fail("Missing provider configuration", detail);
     }
@@ -83,6 +90,7 @@ export class ProviderConfigs {
 
   private async configure(node: ProviderNode, expansion: Expansion, address: ProviderConfigAddress): Promise<Provider> {
     const { runtime, problems, phase } = this.evaluator;
+    if (runtime.standIns?.mocks(address)) return runtime.providers.unconfigured(address.source);
     const config = await this.decode(node, expansion, address.key);
     const options = { allowDeferral: phase.allowDeferral };
     const { provider, diagnostics } = await runtime.providers.configured(address.source, config, options);

@@ -67,7 +67,7 @@ export class ResourceInstance {
   async type(): Promise<BoundType> {
     const { evaluator, node, module } = this.frame;
     const providerAddress = await evaluator.providers.addressFor(node.provider, module, this.scope);
-    const provider = await evaluator.providers.get(providerAddress, () => this.name);
+    const provider = await evaluator.providers.forObject(providerAddress, this);
     const { allowDeferral } = evaluator.phase;
     const providerMeta = providerMetaOf(evaluator, node);
     return { provider, providerAddress, name: this.address.type, schema: node.schema, providerMeta, allowDeferral };

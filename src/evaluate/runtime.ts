@@ -3,6 +3,7 @@ import type { Environment } from "../diagnostics/environment.js";
 import type { Providers } from "../providers/pool.js";
 import type { Value } from "../values/value.js";
 import type { ProgressSink } from "./events.js";
+import type { StandIns } from "./stand-ins.js";
 
 /** The surroundings of one validate, plan or apply. */
 export interface Runtime {
@@ -22,4 +23,6 @@ export interface Runtime {
   readonly onProgress: ProgressSink;
   /** Set when the root module is a stack's component: its providers' configurations, by `formatProviderConfig`. */
   readonly providerConfigs?: ReadonlyMap<string, Value> | undefined;
+  /** Set during a test. */
+  readonly standIns?: StandIns | undefined;
 }

@@ -6,6 +6,8 @@ import type { Value } from "../values/value.js";
 export interface StandIns {
   /** Answers for one instance, whose real provider then need not be configured. */
   provider(address: InstanceAddress, config: ProviderConfigAddress): Promise<Provider> | undefined;
+  /** Whether a configuration is a mock, so that its real provider must never be configured. */
+  mocks(config: ProviderConfigAddress): boolean;
   providerConfig(config: ProviderConfigAddress): Promise<Value> | undefined;
   /** The outputs of a module instance in which nothing is to be evaluated. Any that is left out is null. */
   moduleOutputs(path: ModuleInstancePath): ReadonlyMap<string, Value> | undefined;

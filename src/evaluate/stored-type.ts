@@ -29,7 +29,7 @@ export async function typeOfStored(
   providerAddress: ProviderConfigAddress,
 ): Promise<BoundType> {
   const name = object.address.type;
-  const provider = await evaluator.providers.get(providerAddress, () => objectKey(object));
+  const provider = await evaluator.providers.forObject(providerAddress, object);
   const schema = provider.schema.managed.get(name);
   if (!schema) {
     const detail = `The state has ${objectKey(object)}, but the provider ${providerAddress.source} has no type "${name}".`;
