@@ -42,6 +42,7 @@ export const COMMANDS: readonly Entry[] = [
   entry("state rm", "Forget objects without deleting them", () => import("./commands/state-rm.js")),
   entry("state show", "Show one instance", () => import("./commands/state-show.js")),
   entry("taint", "Have the next plan replace an instance", () => import("./commands/taint.js")),
+  entry("test", "Run the tests of a module", () => import("./commands/test.js")),
   entry("untaint", "Clear an instance's taint", () => import("./commands/untaint.js")),
   entry("version", "Show the versions of Groundplan and the providers", () => import("./commands/version.js")),
   entry("workspace", "Keep several states for one configuration"),

@@ -20,7 +20,7 @@ export interface Configuration extends Root {
 }
 
 /** What module sources and the backend block are evaluated with. */
-export function staticContextOf(run: Run, variables: RootVariables): StaticContext {
+export function staticContextOf(run: Run, variables: Pick<RootVariables, "given">): StaticContext {
   const { directory, environment } = run.site;
   return {
     staticVariables: (declared) => new Map([...variables.given(declared)].map(([name, { value }]) => [name, value])),

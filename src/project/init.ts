@@ -1,7 +1,7 @@
 import { cp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, resolve } from "node:path";
-import { type LoadOptions, loadConfiguration } from "../config/load.js";
+import type { LoadOptions } from "../config/load.js";
 import type { ModuleTree } from "../config/model.js";
 import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
 import { withStaging } from "../install/disk.js";
@@ -19,6 +19,7 @@ import type { RunOptions } from "./options.js";
 import { providersIn } from "./providers.js";
 import { installRunOf, type Run } from "./run.js";
 import { currentStore, ownBackend, readState } from "./state-access.js";
+import { loadSuite, requirementsTree, testPathsOf } from "./testing/suite.js";
 
 /** How to set a folder up. */
 export interface InitOptions extends RunOptions {
@@ -58,7 +59,8 @@ export async function init(run: Run, options: InitOptions): Promise<InitResult> 
   if (options.fromModule !== undefined) await copyModule(run, options.fromModule);
   const root = await loadRoot(run);
   const state = await prepareState(run, root, options);
-  if (root.module.files.length === 0 && state.objects.size === 0) return { empty: true, lockFile: "unchanged" };
+  const isEmpty = root.module.files.length === 0 && state.objects.size === 0 && (await testPathsOf(run)).length === 0;
+  if (isEmpty) return { empty: true, lockFile: "unchanged" };
 
   const { upgrade = false, readonlyLockFile: readonly = false, pluginDirectories = [] } = options;
   const tree = await installTree(run, root, { ...options, pluginDirectories, stateProviders: providersIn(state) });
@@ -92,11 +94,12 @@ type TreeOptions = HostHints & Pick<InitOptions, "upgrade" | "getModules">;
 async function installTree(run: Run, { module, variables }: Root, options: TreeOptions): Promise<ModuleTree> {
   if (module.calls.size > 0) run.emit({ kind: "initializing", part: "modules" });
   const context = { ...staticContextOf(run, variables), files: run.files };
-  const { tree, diagnostics } = await loadInstalling(installRunOf(run), options, (finders) =>
-    loadConfiguration({ ...context, ...finders }),
+  const tests = await testPathsOf(run);
+  const suite = await loadInstalling(installRunOf(run), options, (finders) =>
+    loadSuite({ ...context, ...finders }, tests),
   );
-  run.report(diagnostics);
-  return tree;
+  run.report(suite.diagnostics);
+  return requirementsTree(suite);
 }
 
 /** Calls `load` with a way to install the modules, and to choose the providers' hosts, of as many trees as it loads. */

@@ -1,5 +1,6 @@
 // Operations that look at the configuration and change nothing.
 import type { ProviderSource } from "../config/addresses.js";
+import { distinct, report } from "../config/attempt.js";
 import type { ModuleTree } from "../config/model.js";
 import { type Diagnostic, DiagnosticError } from "../diagnostics/diagnostic.js";
 import { located } from "../diagnostics/located.js";
@@ -16,8 +17,9 @@ import type { StoredState } from "./data/types.js";
 import { loadSchemas, withConfiguredProviders } from "./providers.js";
 import { type Run, runtimeOf } from "./run.js";
 import { currentStore, readState } from "./state-access.js";
+import { configurationsOf, installedSuite, requirementsTree } from "./testing/suite.js";
 
-export async function validate(run: Run): Promise<readonly Diagnostic[]> {
+export async function validate(run: Run, skipTests = false): Promise<readonly Diagnostic[]> {
   const found: Diagnostic[] = [];
   const collecting: Run = {
     ...run,
@@ -28,9 +30,10 @@ export async function validate(run: Run): Promise<readonly Diagnostic[]> {
     },
   };
   try {
-    const { tree } = await loadTree(collecting);
-    checkProviders(collecting, tree);
-    return [...found, ...(await validateConfiguration(tree, runtimeOf(run)))].map(located);
+    const trees = configurationsOf(await installedSuite(collecting, { paths: skipTests ? [] : undefined }));
+    for (const tree of trees) checkProviders(collecting, tree);
+    for (const tree of trees) report(found, await validateConfiguration(tree, runtimeOf(run)));
+    return distinct(found).map(located);
   } catch (thrown) {
     if (!(thrown instanceof DiagnosticError)) throw thrown;
     return [...found, ...thrown.diagnostics].map(located);
@@ -43,7 +46,11 @@ export async function graph(run: Run, given?: ModuleTree): Promise<ReadonlyMap<s
   return resourceGraph(tree, run.providers.pool);
 }
 
-export async function treeAndState(run: Run): Promise<{ tree: ModuleTree; state: State }> {
+export async function contents(run: Run): Promise<{ tree: ModuleTree; state: State }> {
+  return { tree: requirementsTree(await installedSuite(run)), state: (await treeAndState(run)).state };
+}
+
+async function treeAndState(run: Run): Promise<{ tree: ModuleTree; state: State }> {
   const configuration = await loadTree(run);
   const state = await readState(run, await currentStore(run, configuration));
   return { tree: configuration.tree, state: withConfiguredProviders(state, configuration.tree) };

@@ -65,6 +65,8 @@ export interface ProjectOptions extends RunOptions {
   readonly stateFiles?: StateFiles | undefined;
   /** Providers that run in this process, by source. They need no `init`. */
   readonly providers?: Readonly<Record<string, ProviderDefinition>> | undefined;
+  /** @internal Where test files are, besides the working folder. The default is `tests`. */
+  readonly testDirectory?: string | undefined;
   /** @internal The value of `path.cwd`. The default is the working folder. */
   readonly originalDirectory?: string | undefined;
   /** @internal Takes each line that a provider logs, when TF_LOG asks for them. */

@@ -16,6 +16,7 @@ import type { LockProvidersOptions } from "./provider-packages.js";
 import { loadSchemas } from "./providers.js";
 import type { Perform, Run } from "./run.js";
 import { StateOperations } from "./state-operations.js";
+import type { TestOptions, TestResult } from "./testing/model.js";
 import { Workspaces } from "./workspaces.js";
 
 /**
@@ -58,8 +59,16 @@ export class Project {
   }
 
   /** Resolves to every error and warning. Needs neither values for variables nor the state. */
-  validate(options: RunOptions = {}): Promise<readonly Diagnostic[]> {
-    return this.#perform(options, async (run) => (await import("./inspection.js")).validate(run));
+  validate(options?: RunOptions): Promise<readonly Diagnostic[]>;
+  /** @internal */
+  validate(options: RunOptions & { readonly skipTests: boolean }): Promise<readonly Diagnostic[]>;
+  validate(options: RunOptions & { readonly skipTests?: boolean } = {}): Promise<readonly Diagnostic[]> {
+    return this.#perform(options, async (run) => (await import("./inspection.js")).validate(run, options.skipTests));
+  }
+
+  /** @internal Runs the test files. A test that fails is part of the result, and is not thrown. */
+  test(options: RunOptions & TestOptions = {}): Promise<TestResult> {
+    return this.#perform(options, async (run) => (await import("./testing/run-tests.js")).runTests(run, options));
   }
 
   /** Reads the real objects and works out what an apply would do. It changes nothing. */
@@ -123,9 +132,9 @@ export class Project {
     return this.#perform({}, async (run) => (await import("./inspection.js")).graph(run, planned?.tree));
   }
 
-  /** @internal The loaded configuration, and the state that goes with it. */
+  /** @internal The configuration with its tests as further children, and the state that goes with it. */
   contents(options: RunOptions = {}): Promise<{ tree: ModuleTree; state: State }> {
-    return this.#perform(options, async (run) => (await import("./inspection.js")).treeAndState(run));
+    return this.#perform(options, async (run) => (await import("./inspection.js")).contents(run));
   }
 
   /** @internal The schemas of every provider that the configuration or the state uses. */

@@ -3,8 +3,8 @@ import { parseProviderSource } from "../config/provider-source.js";
 import type { LockFileChange } from "../install/lock-file.js";
 import { lockProviders } from "../install/providers-lock.js";
 import { mirrorProviders } from "../install/providers-mirror.js";
-import { loadTree } from "./configuration.js";
 import { installRunOf, type Run } from "./run.js";
+import { installedSuite, requirementsTree } from "./testing/suite.js";
 
 export interface LockProvidersOptions {
   /** Such as `linux_amd64`. The default is this computer's. */
@@ -16,13 +16,13 @@ export interface LockProvidersOptions {
 }
 
 export async function lock(run: Run, options: LockProvidersOptions): Promise<LockFileChange> {
-  const packages = run.providers.packagesFor([(await loadTree(run)).tree]);
+  const packages = run.providers.packagesFor([requirementsTree(await installedSuite(run))]);
   const only = (options.only ?? []).map((text) => parseProviderSource(text, run.providers.hostChooser()));
   const platforms = options.platforms ?? [];
   return (await lockProviders(installRunOf(run), packages, { ...options, platforms, only })).lockFile;
 }
 
 export async function mirror(run: Run, target: string, platforms: readonly string[]): Promise<void> {
-  const packages = run.providers.packagesFor([(await loadTree(run)).tree]);
+  const packages = run.providers.packagesFor([requirementsTree(await installedSuite(run))]);
   await mirrorProviders(installRunOf(run), packages, { target, platforms });
 }

@@ -1,0 +1,87 @@
+import { writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { TestEvent, TestResult } from "../../project/testing/model.js";
+import { printableLine } from "../../report/style.js";
+import { TestEventStream } from "../../report/test-events.js";
+import { junitXml } from "../../report/test-junit.js";
+import {
+  renderLeftovers,
+  renderProduct,
+  savedStateNotice,
+  statusText,
+  testSummary,
+  withValues,
+} from "../../report/test-text.js";
+import { defineCommand } from "../command.js";
+import { repeated, single, toggle } from "../flags.js";
+import { PARALLELISM_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import type { View } from "../view.js";
+
+export const command = defineCommand({
+  description:
+    "Runs the *.tftest.hcl and *.tofutest.hcl files of this folder and its tests folder. Unless a test only plans or " +
+    "uses mocks, it creates real objects, and destroys them afterwards. The folder's own state is never touched.",
+  narrates: true,
+  flags: {
+    filter: repeated("FILE", "Run only this test file. May be repeated."),
+    "test-directory": single("FOLDER", 'Look for test files here instead of in "tests".'),
+    verbose: toggle("Print the plan or the state of each run."),
+    json: toggle("Print one JSON event a line."),
+    "junit-xml": single("FILE", "Write a JUnit report to this file as well."),
+    "cloud-run": single("SOURCE", undefined),
+    ...VARIABLE_FLAGS,
+    ...PARALLELISM_FLAGS,
+  },
+  async run({ flags, view, shell, openProject }) {
+    if (flags["cloud-run"]) fail("Unsupported option: -cloud-run", "Groundplan runs tests only on this computer.");
+    const stream = view.stream && new TestEventStream(view.stream, flags.verbose);
+    const project = await openProject({ testDirectory: flags["test-directory"] });
+    const result = await project.test({
+      filter: flags.filter,
+      onTestEvent: (event) => (stream ? stream.event(event) : show(view, event, flags.verbose)),
+    });
+    if (stream) stream.summary(result);
+    else view.print(`\n${testSummary(result, view.style)}\n`);
+    if (flags["junit-xml"]) await writeReport(resolve(shell.directory, flags["junit-xml"]), result);
+    return result.status === "pass" ? 0 : 1;
+  },
+});
+
+function show(view: View, event: TestEvent, verbose: boolean): void {
+  const { style } = view;
+  const tell = (subject: string, news: string): void => view.print(`${printableLine(subject)}... ${news}\n`);
+  switch (event.kind) {
+    case "found":
+      view.finish();
+      break;
+    case "file-started":
+      tell(event.path, "in progress");
+      break;
+    case "run-finished":
+      tell(`  run "${event.result.name}"`, statusText(event.result.status, style));
+      if (verbose && event.product) view.print(renderProduct(event.product, style));
+      view.finish(event.result.diagnostics.map(withValues));
+      break;
+    case "cleanup-started":
+      tell(event.path, "tearing down");
+      break;
+    case "state-saved":
+      view.line(savedStateNotice(event.stateFile));
+      break;
+    case "file-finished": {
+      const { path, status, diagnostics, leftovers } = event.result;
+      view.finish(diagnostics);
+      for (const left of leftovers) view.print(renderLeftovers(path, left, style));
+      tell(path, statusText(status, style));
+      break;
+    }
+    case "run-started":
+    case "destroy-started":
+      break;
+  }
+}
+
+async function writeReport(path: string, result: TestResult): Promise<void> {
+  await writeFile(path, junitXml(result)).catch((cause: Error) => fail("Cannot write the JUnit report", cause.message));
+}
