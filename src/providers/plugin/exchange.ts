@@ -8,7 +8,7 @@ import {
 } from "@bufbuild/protobuf";
 import { diagnosticsOf } from "../../diagnostics/diagnostic.js";
 import type { Reply } from "../provider.js";
-import type { Connection } from "./connection.js";
+import type { Line } from "./connection.js";
 import type { Diagnostic } from "./generated/plugin_pb.js";
 import type { Method } from "./methods.js";
 import { diagnosticsFromWire, SKIP_UNKNOWN } from "./wire.js";
@@ -30,7 +30,7 @@ export interface Outcome<Result> extends Reply {
 
 /** Makes one call, and lays each failure at the right door: a bad request is Groundplan's, a bad answer the plugin's. */
 export async function exchange<In extends DescMessage, Out extends DescMessage, Result>(
-  connection: Connection,
+  connection: Line,
   { method, input, output, request, result }: Exchange<In, Out, Result>,
 ): Promise<Outcome<Result>> {
   let bytes: Uint8Array;

@@ -11,6 +11,7 @@ import { PluginProvider } from "./client.js";
 import { Connection, dial, withLastWords } from "./connection.js";
 import { logLevel, pluginEnvironment } from "./environment.js";
 import { HAS_UNIX_SOCKETS, PluginProcess } from "./process.js";
+import { Relay } from "./relay.js";
 import { readCachedSchema, schemaCachePath, writeCachedSchema } from "./schema-cache.js";
 import { decodeSchema, fetchSchema, type PluginSchema } from "./schema-decode.js";
 
@@ -39,26 +40,28 @@ export class PluginLauncher {
   }
 
   async start(source: ProviderSource, location: ExecutableLocation | ReattachLocation): Promise<Provider> {
-    const connection =
-      location.kind === "reattach"
-        ? new Connection(source, location.protocol, await dial(location))
-        : await this.launch(source, location.path);
-    try {
-      const schema =
-        location.kind === "reattach"
-          ? decodeSchema(await fetchSchema(connection))
-          : await this.schemaFor(location, connection);
-      return new PluginProvider(connection, schema);
-    } catch (thrown) {
-      await connection.close();
-      throw thrown;
+    if (location.kind === "executable") {
+      const { connection, schema } = await this.startProgram(source, location);
+      const startAnother = async (): Promise<Connection> => (await this.startProgram(source, location)).connection;
+      return new PluginProvider(new Relay(connection, startAnother), schema);
     }
+    const connection = new Connection(source, location.protocol, await dial(location));
+    const schema = await closingOnFailure(connection, fetchSchema(connection).then(decodeSchema));
+    return new PluginProvider(connection, schema);
   }
 
   /** Ends the plugins that have yet to shake hands, and starts no more. */
   abandonStarts(): void {
     this.abandoned = true;
     for (const process of this.starting) void process.end();
+  }
+
+  private async startProgram(
+    source: ProviderSource,
+    location: ExecutableLocation,
+  ): Promise<{ connection: Connection; schema: PluginSchema }> {
+    const connection = await this.launch(source, location.path);
+    return { connection, schema: await closingOnFailure(connection, this.schemaFor(location, connection)) };
   }
 
   private rememberedSchema(location: ExecutableLocation): Promise<PluginSchema | undefined> {
@@ -144,5 +147,14 @@ export class PluginLauncher {
     } finally {
       if (process) this.starting.delete(process);
     }
+  }
+}
+
+async function closingOnFailure<T>(connection: Connection, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (thrown) {
+    await connection.close();
+    throw thrown;
   }
 }
