@@ -30,7 +30,8 @@ export async function applyDelete(
   const evaluator = priorProvider ? context.priorEvaluator : context.evaluator;
   const type = await typeOfStored(evaluator, stored, change.provider);
   const accept = acceptorFor(evaluator, stored, type);
-  if (!stored.tainted && !change.deposed) await deprovision(evaluator, stored, before);
+  // As in the peers: once a successor exists, a command that cleans up by name would hit that instead.
+  if (!stored.tainted && !deposed) await deprovision(evaluator, stored, before);
 
   const prior = { value: before, private: stored.private, identity: change.beforeIdentity };
   const planned = { ...prior, value: nullValue(type.schema.block.type), private: change.private ?? stored.private };

@@ -35,5 +35,6 @@ export function variablesForApply(
     if (used) chosen.set(name, used);
   }
   failOnErrors(diagnostics);
-  return rootVariableValues(module, chosen, { partial: plan.mode === "destroy" });
+  // Planning has already insisted on those that it needs.
+  return rootVariableValues(module, chosen, { partial: true });
 }

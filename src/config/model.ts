@@ -50,7 +50,14 @@ export type Referent =
   | { readonly kind: "variable"; readonly name: string }
   | { readonly kind: "local"; readonly name: string }
   | { readonly kind: "resource"; readonly resource: ResourceName; readonly key: InstanceKey }
-  | { readonly kind: "module"; readonly name: string; readonly key: InstanceKey; readonly output?: string | undefined }
+  | {
+      readonly kind: "module";
+      readonly name: string;
+      readonly key: InstanceKey;
+      readonly output?: string | undefined;
+      /** The output that is taken from instances which only evaluation can pick, as in `[*].id`. */
+      readonly member?: string | undefined;
+    }
   | { readonly kind: "provider-function"; readonly provider: ProviderName; readonly name: string }
   /** Given by the surroundings: `count.index`, `each.key`, `path.module`, `terraform.workspace`, `self`. */
   | {

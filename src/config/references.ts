@@ -1,7 +1,7 @@
 import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
 import { type Range, spanning } from "../diagnostics/source.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { calledFunctions, freeTraversals } from "../hcl/analyze.js";
+import { calledFunctions, type FreeTraversal, freeTraversals } from "../hcl/analyze.js";
 import type { Expression, Traversal } from "../hcl/ast.js";
 import { instanceKeyOf } from "./address-syntax.js";
 import type { InstanceKey, ResourceMode } from "./addresses.js";
@@ -32,7 +32,7 @@ export function referencesIn(
 }
 
 /** Throws if the traversal has the shape of nothing that can be referred to. */
-export function referenceOf(traversal: Traversal): Reference {
+export function referenceOf(traversal: FreeTraversal): Reference {
   const { root } = traversal;
   switch (root) {
     case "var":
@@ -87,12 +87,13 @@ function resourceReference(traversal: Traversal, mode: ResourceMode, type: strin
   return taking(traversal, at + (key === undefined ? 1 : 2), { kind: "resource", resource: { mode, type, name }, key });
 }
 
-function moduleReference(traversal: Traversal): Reference {
+function moduleReference(traversal: FreeTraversal): Reference {
   const name = nameAt(traversal, 0, "module.NAME");
   const key = keyAt(traversal, 1);
   const taken = key === undefined ? 1 : 2;
   const next = traversal.steps[taken];
-  if (next?.kind !== "attribute") return taking(traversal, taken, { kind: "module", name, key });
+  if (next?.kind !== "attribute")
+    return taking(traversal, taken, { kind: "module", name, key, member: traversal.member });
   return taking(traversal, taken + 1, { kind: "module", name, key, output: next.name });
 }
 

@@ -1,10 +1,12 @@
 import { formatResourceName, type ProviderSource } from "../config/addresses.js";
+import { attempt } from "../config/attempt.js";
 import type { Reference, Referent } from "../config/model.js";
 import { type Diagnostic, error } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import { outputDeprecation } from "./deprecations.js";
 import type { ModuleNode, OutputsRead, Readable, Reads, ResourceNode, Usage } from "./nodes.js";
+import { functionProvider } from "./provider-resolution.js";
 import { checkResourceReference, checkSymbol, type Symbols, undeclared } from "./reference-checks.js";
 
 /** Where a reference stands. */
@@ -32,7 +34,7 @@ export function linkReference(reference: Reference, site: Site): Diagnostic[] {
     case "module":
       return linkModule(to, reference, site);
     case "provider-function":
-      return checkFunction(to, reference, site);
+      return linkFunction(to, reference, site);
     case "context":
       return checkSymbol(to.root, reference, site);
   }
@@ -103,7 +105,8 @@ function linkModule(to: Of<"module">, reference: Reference, { module, usage }: S
   if (to.output === undefined || namesKey) {
     for (const name of child.outputs.keys()) read.names.add(name);
     usage.needs.add(child.whole);
-    return [];
+    const member = to.member === undefined ? undefined : child.outputs.get(to.member);
+    return member ? outputDeprecation(member, module, reference.range) : [];
   }
   const output = child.outputs.get(to.output);
   if (!output) {
@@ -116,14 +119,17 @@ function linkModule(to: Of<"module">, reference: Reference, { module, usage }: S
   return outputDeprecation(output, module, reference.range);
 }
 
-function checkFunction({ provider, name }: Of<"provider-function">, { range }: Reference, site: Site): Diagnostic[] {
+function linkFunction({ provider, name }: Of<"provider-function">, { range }: Reference, site: Site): Diagnostic[] {
   const source = site.module.tree.module.requiredProviders.get(provider.name)?.source;
   if (!source) {
     const detail = `To call its functions, a module must list "${provider.name}" in required_providers.`;
     return [error("Unknown provider", detail, range)];
   }
+  const diagnostics: Diagnostic[] = [];
+  const configuration = attempt(diagnostics, () => functionProvider(site.module, provider, range));
+  if (configuration) site.usage.needs.add(configuration);
   const functions = site.schemas.get(source)?.functions;
-  if (functions?.get(name)) return [];
+  if (functions?.get(name)) return diagnostics;
   const detail = `The provider ${source} has no function "${name}".${didYouMean(name, functions?.keys() ?? [])}`;
   return [error("Unknown provider function", detail, range)];
 }

@@ -1,12 +1,16 @@
-import type { ProviderSource } from "../config/addresses.js";
 import { ArgumentError, type FunctionDefinition } from "../hcl/scope.js";
-import type { Providers } from "../providers/pool.js";
-import type { FunctionReply } from "../providers/provider.js";
+import type { FunctionReply, Provider } from "../providers/provider.js";
 import type { FunctionSchema } from "../providers/schema.js";
 import { encodeJson } from "../values/json.js";
 import { DYNAMIC } from "../values/type.js";
 import { isWhollyKnown, unknownValue, type Value } from "../values/value.js";
 import { getOrAdd } from "./maps.js";
+
+/** A provider, or one configuration of it, that answers calls. */
+export interface FunctionHost {
+  readonly address: string;
+  open(): Promise<Provider>;
+}
 
 interface Call {
   readonly answered: Promise<void>;
@@ -18,18 +22,14 @@ interface Call {
  * evaluation is repeated once the answers are in.
  */
 export class ProviderFunctions {
-  private readonly providers: Providers;
   private readonly calls = new Map<string, Call>();
   private unanswered: Promise<void>[] = [];
 
-  constructor(providers: Providers) {
-    this.providers = providers;
-  }
-
-  definition(source: ProviderSource, name: string, schema: FunctionSchema): FunctionDefinition {
+  /** With no host, the result stays unknown. */
+  definition(host: FunctionHost | undefined, name: string, schema: FunctionSchema): FunctionDefinition {
     const { parameters, variadic, returns } = schema;
     const call = (args: readonly Value[]): Value => {
-      const reply = args.every(isWhollyKnown) ? this.replyTo(source, name, args) : undefined;
+      const reply = host && args.every(isWhollyKnown) ? this.replyTo(host, name, args) : undefined;
       if (reply?.error) throw new ArgumentError(reply.error.message, reply.error.argument);
       return reply?.result ?? unknownValue(returns);
     };
@@ -49,10 +49,10 @@ export class ProviderFunctions {
     }
   }
 
-  private replyTo(source: ProviderSource, name: string, args: readonly Value[]): FunctionReply | undefined {
-    const key = [source, name, ...args.map((argument) => encodeJson(argument, DYNAMIC))].join("\n");
+  private replyTo(host: FunctionHost, name: string, args: readonly Value[]): FunctionReply | undefined {
+    const key = [host.address, name, ...args.map((argument) => encodeJson(argument, DYNAMIC))].join("\n");
     const call: Call = getOrAdd(this.calls, key, () => ({
-      answered: this.providers.unconfigured(source).then(async (provider) => {
+      answered: host.open().then(async (provider) => {
         call.reply = await provider.callFunction(name, args);
       }),
     }));

@@ -41,7 +41,10 @@ function passedTo(module: ModuleNode, source: ProviderSource, alias?: string): P
 }
 
 /** Follows a provider's name up through the calls that pass it on or let it be inherited. */
-export function resolveProvider(from: ModuleNode, reference: ProviderReference): ProviderBinding {
+export function resolveProvider(
+  from: ModuleNode,
+  reference: Omit<ProviderReference, "range"> & { range?: Range | undefined },
+): ProviderBinding {
   let module = from;
   let source = sourceOf(module, reference.name, reference.range);
   let { alias }: ProviderName = reference;
@@ -62,6 +65,18 @@ export function resolveProvider(from: ModuleNode, reference: ProviderReference):
     }
     module = module.call.module;
   }
+}
+
+/** The configuration that a function call names by its alias. Any other call needs no configured provider. */
+export function functionProvider(module: ModuleNode, provider: ProviderName, range?: Range): ProviderNode | undefined {
+  if (!provider.alias) return undefined;
+  const { node } = resolveProvider(module, { ...provider, range });
+  if (!node.declaration?.forEach) return node;
+  fail(
+    "Function of a repeated provider",
+    "This alias has for_each, so it names no one configuration. Leave it out.",
+    range,
+  );
 }
 
 /** The configuration that a stored object names, if it is still there. The root's defaults always are. */

@@ -1,5 +1,6 @@
 import { builtInFunctions } from "../functions/library.js";
 import type { FunctionDefinition, Scope } from "../hcl/scope.js";
+import type { Provider } from "../providers/provider.js";
 import {
   boolValue,
   EPHEMERAL,
@@ -12,26 +13,37 @@ import {
 import { gather } from "./expansion.js";
 import { getOrAdd } from "./maps.js";
 import type { ModuleInstance } from "./module-instance.js";
-import type { Graph, ModuleNode, OutputsRead, Readable, Reads } from "./nodes.js";
+import type { Graph, ModuleNode, OutputsRead, ProviderNode, Readable, Reads } from "./nodes.js";
 import { ProviderFunctions } from "./provider-functions.js";
+import { functionProvider } from "./provider-resolution.js";
 import type { Runtime } from "./runtime.js";
 
 export type Stage = "validate" | "plan" | "apply";
 
+/** Absent in validation, which configures no provider. */
+type Configurer = (node: ProviderNode) => Promise<Provider>;
+
 /** Makes the scopes in which one run's expressions are evaluated. */
 export class Scopes {
-  readonly providerFunctions: ProviderFunctions;
+  readonly providerFunctions = new ProviderFunctions();
   private readonly graph: Graph;
   private readonly runtime: Runtime;
+  private readonly configured: Configurer | undefined;
   private readonly functions: ReadonlyMap<string, FunctionDefinition>;
   private readonly terraform: Value;
   private readonly bare = new Map<ModuleNode, Scope>();
 
-  constructor(graph: Graph, runtime: Runtime, stage: Stage, planTimestamp: string | undefined) {
+  constructor(
+    graph: Graph,
+    runtime: Runtime,
+    stage: Stage,
+    planTimestamp: string | undefined,
+    configured: Configurer | undefined,
+  ) {
     const { directory, environment, workspace } = runtime;
     this.graph = graph;
     this.runtime = runtime;
-    this.providerFunctions = new ProviderFunctions(runtime.providers);
+    this.configured = configured;
     this.functions = builtInFunctions({ directory, environment, pure: stage !== "apply", planTimestamp });
     this.terraform = objectValue([
       ["applying", withMarks(boolValue(stage === "apply"), EPHEMERAL)],
@@ -72,7 +84,21 @@ export class Scopes {
     const name = rest.at(-1) ?? "";
     const source = prefix === "provider" ? module.tree.module.requiredProviders.get(provider)?.source : undefined;
     const schema = source && this.graph.schemas.get(source)?.functions.get(name);
-    return source && schema ? this.providerFunctions.definition(source, name, schema) : undefined;
+    if (!source || !schema) return undefined;
+    const { providerFunctions, configured, runtime } = this;
+    const node = functionProvider(module, { name: provider, alias: rest.at(-2) });
+    if (!node) {
+      return providerFunctions.definition(
+        { address: source, open: () => runtime.providers.unconfigured(source) },
+        name,
+        schema,
+      );
+    }
+    return providerFunctions.definition(
+      configured && { address: node.address, open: () => configured(node) },
+      name,
+      schema,
+    );
   }
 }
 

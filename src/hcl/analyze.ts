@@ -9,13 +9,28 @@ export interface FunctionUse {
   readonly range: Range;
 }
 
+export interface FreeTraversal extends Traversal {
+  /** The name that follows, where the expression goes on as `[key].name` or `[*].name`. */
+  readonly member?: string;
+}
+
 /** Every reference to a name from outside the expression, as far as its steps are static. */
-export function freeTraversals(expression: Expression): Traversal[] {
-  const traversals: Traversal[] = [];
+export function freeTraversals(expression: Expression): FreeTraversal[] {
+  const traversals: FreeTraversal[] = [];
+  let previous: Expression | undefined;
   walk(expression, [], (node, bound) => {
-    if (node.kind === "reference" && !bound.includes(node.traversal.root)) traversals.push(node.traversal);
+    if (node.kind === "reference" && !bound.includes(node.traversal.root)) {
+      const member = previous?.kind === "access" && previous.source === node ? memberOf(previous.steps) : undefined;
+      traversals.push(member === undefined ? node.traversal : { ...node.traversal, member });
+    }
+    previous = node;
   });
   return traversals;
+}
+
+function memberOf([first, second]: readonly AccessStep[]): string | undefined {
+  const next = first?.kind === "splat" ? first.each[0] : second;
+  return next?.kind === "attribute" ? next.name : undefined;
 }
 
 export function calledFunctions(expression: Expression): FunctionUse[] {

@@ -11,9 +11,9 @@ import { selectForDestroy } from "./selection.js";
 
 /**
  * Plans to delete what the state holds. The configuration is evaluated only as far as providers need it,
- * so nothing that a failed apply left unknown or broken stands in the way. Gives the blocks that it takes in.
+ * so nothing that a failed apply left unknown or broken stands in the way.
  */
-export async function planDestroy(context: PlanContext, evaluation: Evaluation): Promise<Set<string>> {
+export async function planDestroy(context: PlanContext, evaluation: Evaluation): Promise<void> {
   const { draft, facts, refresh, allowDeferral } = context;
   const uses = ({ address, dependencies }: StoredObject): string[] => [
     ...dependencies,
@@ -44,10 +44,8 @@ export async function planDestroy(context: PlanContext, evaluation: Evaluation):
   );
 
   const managed = [...selected].filter(({ address }) => address.mode === "managed");
-  const reasonFor = ({ address, deposed }: StoredObject): "delete_because_no_resource_config" | undefined =>
-    deposed || facts.has(formatConfigResource(address)) ? undefined : "delete_because_no_resource_config";
   const planned = await problems.attempt(() =>
-    problems.forAll(managed, (object) => removals.plan(evaluator, object, reasonFor(object))),
+    problems.forAll(managed, (object) => removals.plan(evaluator, object, undefined)),
   );
   // An error that stopped no deletion came from working out instance keys, which the state can supply.
   evaluation.problems.add([
@@ -59,5 +57,4 @@ export async function planDestroy(context: PlanContext, evaluation: Evaluation):
   if (context.targets.length > 0) {
     for (const object of selected) if (object.address.mode !== "managed") draft.prior.delete(objectKey(object));
   }
-  return new Set(Array.from(selected, ({ address }) => formatConfigResource(address)));
 }

@@ -1,6 +1,4 @@
 import type { Evaluator } from "../evaluate/evaluator.js";
-import { nearestResources } from "../evaluate/graph.js";
-import type { Graph } from "../evaluate/nodes.js";
 import { equals } from "../values/equality.js";
 import { unmarkDeep } from "../values/marks.js";
 import { compareText } from "../values/text.js";
@@ -51,16 +49,6 @@ export function outputChanges(
   return byName(changes);
 }
 
-/** A partial destroy, which names its blocks, removes only the outputs that come wholly from them. */
-export function outputDeletions(
-  graph: Graph,
-  stored: Outputs,
-  blocks: ReadonlySet<string> | undefined,
-): OutputChange[] {
-  const goes = (name: string): boolean => {
-    const node = graph.root.outputs.get(name);
-    const sources = node ? nearestResources(node) : [];
-    return !blocks || (sources.length > 0 && sources.every(({ address }) => blocks.has(address)));
-  };
-  return byName([...stored].filter(([name]) => goes(name)).map(([name, before]) => outputDeletion(name, before)));
+export function outputDeletions(stored: Outputs): OutputChange[] {
+  return byName(Array.from(stored, ([name, before]) => outputDeletion(name, before)));
 }

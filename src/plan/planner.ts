@@ -77,8 +77,8 @@ async function planValidated(request: PlanRequest, evaluation: Evaluation, times
 
   let findings: Findings;
   if (mode === "destroy") {
-    const blocks = await planDestroy(context, evaluation);
-    const outputs = outputDeletions(graph, request.state.outputs, targeted ? blocks : undefined);
+    await planDestroy(context, evaluation);
+    const outputs = targeted ? [] : outputDeletions(request.state.outputs);
     findings = { outputs, checks: [], relevantAttributes: [] };
   } else {
     findings = await planConfigured(context, selection, evaluation, { state: request.state, targeted });

@@ -42,27 +42,45 @@ function touches(targets: readonly Target[], block: string): boolean {
   );
 }
 
+function hasKey(target: Target): boolean {
+  const steps = target.kind === "resource" ? [...target.address.module, target.address] : target.module;
+  return steps.some(({ key }) => key !== undefined);
+}
+
+/** A partial plan updates the outputs that come from what it takes in, and from nothing else. */
+function isCovered(output: GraphNode, includes: (resource: ResourceNode) => boolean): boolean {
+  const sources = nearestResources(output);
+  return sources.length > 0 && sources.every(includes);
+}
+
 export function selectForPlan(graph: Graph, dependencies: Dependencies, { targets, excludes }: Filters): Selection {
   if (targets.length > 0) return targeting(graph, targets);
-  if (excludes.length === 0) return { hasNode: () => true, plans: () => true, removes: () => true };
+  if (excludes.length > 0) return excluding(graph, dependencies, excludes);
+  return { hasNode: () => true, plans: () => true, removes: () => true };
+}
 
+function excluding(graph: Graph, dependencies: Dependencies, excludes: readonly Target[]): Selection {
   const excluded = new Set([...graph.resources.keys()].filter((block) => touches(excludes, block)));
-  const hasNode = (node: GraphNode): boolean => !dependencies.of(node).some((block) => excluded.has(block));
-  const kept = new Set([...graph.resources.values()].filter(hasNode).map((node) => node.address));
+  const isIndependent = (node: GraphNode): boolean => !dependencies.of(node).some((block) => excluded.has(block));
+  const kept = new Set([...graph.resources.values()].filter(isIndependent).map((node) => node.address));
+  const whole = excludes.filter((target) => !hasKey(target));
+  const hasPlans = ({ address }: ResourceNode): boolean => kept.has(address) && !touches(whole, address);
   const plans = (address: InstanceAddress): boolean => {
     const block = formatConfigResource(address);
     return !named(excludes, address) && (kept.has(block) || !graph.resources.has(block));
   };
-  return { hasNode, plans, removes: plans };
+  return {
+    hasNode: (node) => (node.kind === "output" ? isCovered(node, hasPlans) : isIndependent(node)),
+    plans,
+    removes: plans,
+  };
 }
 
 function targeting(graph: Graph, targets: readonly Target[]): Selection {
   const chosen = new Set<GraphNode>([...graph.resources.values()].filter((node) => touches(targets, node.address)));
   const needed = reachable(chosen, waitsFor);
-  const coversOutput = (resources: ResourceNode[]): boolean =>
-    resources.length > 0 && resources.every((node) => needed.has(node));
   return {
-    hasNode: (node) => needed.has(node) || (node.kind === "output" && coversOutput(nearestResources(node))),
+    hasNode: (node) => needed.has(node) || (node.kind === "output" && isCovered(node, (source) => needed.has(source))),
     plans(address) {
       const node = graph.resources.get(formatConfigResource(address));
       return named(targets, address) || (node !== undefined && needed.has(node) && !chosen.has(node));

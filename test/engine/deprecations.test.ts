@@ -22,6 +22,8 @@ async function warnings(root: string, options = {}) {
 
 test.each([
   ["a variable that is set and an output that is read", USE, ["Read new", "Use new"]],
+  ["an output of every instance", `${call("old", "count = 1")}locals { a = module.m[*].old }`, ["Read new"]],
+  ["an output after a computed key", `${call("old", "count = 1")}locals { a = module.m[1 - 1].old }`, ["Read new"]],
   ["neither, when unused", call("old"), []],
   ["once for all instances", call("old", "count = 3", "old = count.index"), ["Use new"]],
   ["not a null that is passed on", `variable "v" { default = null }\n${call("old", "old = var.v")}`, []],
