@@ -45,6 +45,7 @@ export const COMMANDS: readonly Entry[] = [
   entry("test", "Run the tests of a module", () => import("./commands/test.js")),
   entry("untaint", "Clear an instance's taint", () => import("./commands/untaint.js")),
   entry("version", "Show the versions of Groundplan and the providers", () => import("./commands/version.js")),
+  entry("why", "Trace a planned change back to what began it", () => import("./commands/why.js")),
   entry("workspace", "Keep several states for one configuration"),
   entry("workspace delete", "Delete a workspace", () => import("./commands/workspace-delete.js")),
   entry("workspace list", "List the workspaces", () => import("./commands/workspace-list.js")),

@@ -29,7 +29,8 @@ export function lineStarts(file: SourceFile): readonly number[] {
   return starts;
 }
 
-export function positionAt(file: SourceFile, offset: number): Position {
+/** Counted from 1. */
+export function lineAt(file: SourceFile, offset: number): number {
   const starts = lineStarts(file);
   let low = 0;
   let high = starts.length - 1;
@@ -38,7 +39,12 @@ export function positionAt(file: SourceFile, offset: number): Position {
     if ((starts[middle] ?? 0) <= offset) low = middle;
     else high = middle - 1;
   }
-  return { line: low + 1, column: [...file.text.slice(starts[low], offset)].length + 1 };
+  return low + 1;
+}
+
+export function positionAt(file: SourceFile, offset: number): Position {
+  const line = lineAt(file, offset);
+  return { line, column: [...file.text.slice(lineStarts(file)[line - 1], offset)].length + 1 };
 }
 
 /** Such as `main.tf line 12`. */

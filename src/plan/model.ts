@@ -47,6 +47,8 @@ export interface ResourceChange {
   readonly generatedConfig?: string | undefined;
   /** Set when `-resume` finishes a tainted object in place. */
   readonly resumed?: boolean | undefined;
+  /** For a replacement that another object's change brings about: a phrase that tells what began it. */
+  readonly firstCause?: string | undefined;
 }
 
 /** A difference between the stored object and what refreshing it found. */
@@ -58,6 +60,12 @@ export interface Drift {
   readonly action: "update" | "delete" | "no-op";
   readonly before: Value;
   readonly after: Value;
+}
+
+/** What a data source gave in the last apply, where this plan has another result. Null if it is new. */
+export interface EarlierRead {
+  readonly address: string;
+  readonly value: Value;
 }
 
 /** A sensitive output's values are marked as a whole. */
@@ -124,6 +132,7 @@ export interface Plan {
   /** In address order. Includes managed instances that do not change, but no data source already read. */
   readonly changes: readonly ResourceChange[];
   readonly drift: readonly Drift[];
+  readonly earlierReads?: readonly EarlierRead[] | undefined;
   readonly relevantAttributes: readonly RelevantAttribute[];
   readonly outputs: readonly OutputChange[];
   readonly deferred: readonly Deferral[];

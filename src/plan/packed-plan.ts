@@ -8,6 +8,7 @@ import { type PackedPath, type PackedValue, ValuePacker, ValueUnpacker } from ".
 interface ValueParts<V, P> {
   readonly changes: readonly (Omit<ResourceChange, keyof ChangeValues<V, P>> & ChangeValues<V, P>)[];
   readonly drift: readonly (Omit<Drift, keyof Sides<V>> & Sides<V>)[];
+  readonly earlierReads: readonly { readonly address: string; readonly value: V }[] | undefined;
   readonly outputs: readonly (Omit<OutputChange, keyof Sides<V>> & Sides<V>)[];
   readonly relevantAttributes: readonly { readonly resource: string; readonly path: P }[];
 }
@@ -54,6 +55,7 @@ function convertParts<V extends object, P, W, Q>(
       };
     }),
     drift: parts.drift.map((drift) => ({ ...drift, ...sides(drift) })),
+    earlierReads: parts.earlierReads?.map((read) => ({ ...read, value: value(read.value) })),
     outputs: parts.outputs.map((output) => ({ ...output, ...sides(output) })),
     relevantAttributes: parts.relevantAttributes.map((attribute) => ({ ...attribute, path: path(attribute.path) })),
   };
@@ -63,7 +65,7 @@ export function packPlan(plan: Plan): PackedPlan {
   const packer = new ValuePacker();
   return {
     ...plan,
-    ...convertParts(plan, packer),
+    ...convertParts({ earlierReads: undefined, ...plan }, packer),
     variables: Array.from(plan.variables, ([name, value]) => [name, packer.value(value)]),
     resources: [...plan.resources],
     priorState: serializeState(plan.priorState),

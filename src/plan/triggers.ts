@@ -1,4 +1,5 @@
 import { formatInstance, formatResource } from "../config/addresses.js";
+import type { Reference } from "../config/model.js";
 import { referenceOf } from "../config/references.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import type { ResourceInstance } from "../evaluate/resource-instance.js";
@@ -32,6 +33,11 @@ function resolve(expression: Expression, scope: Scope): Traversal {
   return { ...source, steps: [...source.steps, ...steps], range: expression.range };
 }
 
+/** What an entry of `replace_triggered_by` names. */
+export function triggerReference(expression: Expression, scope: Scope): Reference {
+  return referenceOf(resolve(expression, scope));
+}
+
 /** Undefined where the path leads nowhere, as into an element that is only now added. */
 function partOf(value: Value, steps: readonly TraversalStep[]): Value | undefined {
   try {
@@ -45,7 +51,7 @@ function partOf(value: Value, steps: readonly TraversalStep[]): Value | undefine
 export function firedTrigger(instance: ResourceInstance, draft: Draft): Expression | undefined {
   const { node, module } = instance.frame;
   return node.declaration.lifecycle.replaceTriggeredBy.find((expression) => {
-    const { to, rest } = referenceOf(resolve(expression, instance.scope));
+    const { to, rest } = triggerReference(expression, instance.scope);
     if (to.kind !== "resource") return false;
     const address = { ...to.resource, module: module.path, key: to.key };
     if (to.key === undefined && rest.length === 0) return draft.altered.has(formatResource(address));

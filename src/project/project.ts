@@ -3,6 +3,8 @@ import type { ModuleTree } from "../config/model.js";
 import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
 import type { LockFileChange } from "../install/lock-file.js";
 import { type SchemaLookup, schemaSources } from "../plan/json/schemas.js";
+import type { ResourceChange } from "../plan/model.js";
+import type { Explanation } from "../plan/why/model.js";
 import type { ProviderSchema } from "../providers/schema.js";
 import type { State } from "../state/model.js";
 import type { ApplyOptions } from "./applying.js";
@@ -104,6 +106,14 @@ export class Project {
   loadPlan(file: { readonly name: string; readonly bytes: Uint8Array }): Promise<Plan>;
   loadPlan(file: string | { readonly name: string; readonly bytes: Uint8Array }): Promise<Plan> {
     return this.#perform({}, async (run) => (await import("./plan-file.js")).loadPlan(run, file));
+  }
+
+  /** Traces the planned changes to an instance, a resource or a module back to what began them. */
+  why(plan: Plan, address: string): Promise<Explanation>;
+  /** @internal */
+  why(plan: Plan, changes: readonly ResourceChange[]): Promise<Explanation>;
+  why(plan: Plan, asked: string | readonly ResourceChange[]): Promise<Explanation> {
+    return this.#perform({}, async (run) => (await import("./why.js")).why(run, original(plan), asked));
   }
 
   /** @internal Adopts an existing object as an instance that the configuration declares. */

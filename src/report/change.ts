@@ -100,6 +100,7 @@ function notesOn(change: ResourceChange, prefix: string): (string | false | unde
   const { action, previousAddress, importing } = change;
   return [
     explanation(change),
+    change.firstCause !== undefined && `first cause: ${change.firstCause}`,
     change.deposed !== undefined && "left over from a replacement that did not finish",
     action !== "no-op" && previousAddress && `moved from ${prefix}${formatInstance(previousAddress)}`,
     action !== "no-op" && importing && (importing.id ? `imported from ${quote(importing.id)}` : "imported first"),
