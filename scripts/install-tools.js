@@ -27,6 +27,7 @@ const GROUPS = {
   moto: ["moto=5.1.22"],
   postgresql: ["postgresql"],
   openssh: ["openssh"],
+  time: ["time"],
   terragrunt: ["terragrunt=1.0.6"],
   ...(onPath("go") ? {} : { go: ["go-nocgo"] }),
 };

@@ -28,6 +28,7 @@ export const tools = {
   sshKeygen: join(TOOLS, "openssh/bin/ssh-keygen"),
   sshAgent: join(TOOLS, "openssh/bin/ssh-agent"),
   sshAdd: join(TOOLS, "openssh/bin/ssh-add"),
+  time: join(TOOLS, "time/bin/time"),
   terragrunt: join(TOOLS, "terragrunt/bin/terragrunt"),
   go: onPath("go") ?? join(TOOLS, "go/bin/go"),
   chromium: onPath("chromium", "chromium-browser", "google-chrome") ?? "/usr/bin/chromium",
