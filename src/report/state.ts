@@ -14,15 +14,20 @@ interface StateOptions {
   readonly style: Style;
 }
 
-export function renderState(state: State, options: StateOptions): string {
-  const objects = sortedObjects(state).map((object) => renderObject(object, options));
+/** An object at a time, so that a large state's text is never all in memory. */
+export function* renderState(state: State, options: StateOptions): Iterable<string> {
+  let gap = "";
+  for (const object of sortedObjects(state)) {
+    yield gap + renderObject(object, options);
+    gap = "\n";
+  }
   const layout = { style: options.style, column: 0, showUnchanged: true };
   const outputs = [...sortedByKey(state.outputs)]
     .map(([name, value]) => [name, asShown(value, options.style)] as const)
     .map(([name, value]) => printMembers([{ name, diff: diffValues(value, value, []) }], layout))
     .join("");
-  const parts = outputs === "" ? objects : [...objects, `\nOutputs:\n\n${outputs}`];
-  return parts.join("\n") || "The state file is empty. No resources are represented.\n";
+  if (outputs !== "") yield `${gap}\nOutputs:\n\n${outputs}`;
+  else if (gap === "") yield "The state file is empty. No resources are represented.\n";
 }
 
 export function renderObject(object: StoredObject, { schemas, style }: StateOptions): string {

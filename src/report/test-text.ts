@@ -50,7 +50,7 @@ function shortened(text: string): string {
 
 export function renderProduct(product: RunProduct, style: Style): string {
   const options = { schemas: product.schemas, style };
-  return `${product.kind === "plan" ? renderPlan(product.plan, options) : `\n${renderState(product.state, options)}`}\n`;
+  return `${product.kind === "plan" ? renderPlan(product.plan, options) : `\n${[...renderState(product.state, options)].join("")}`}\n`;
 }
 
 export function renderLeftovers(path: string, { run, objects, uncertain, stateFile }: Leftovers, style: Style): string {

@@ -3,8 +3,10 @@ import type { Type } from "../values/type.js";
 import { EPHEMERAL, SENSITIVE, type Value } from "../values/value.js";
 import { isPrintable, printable } from "./style.js";
 
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
+
 export function quote(text: string): string {
-  return printable(JSON.stringify(text));
+  return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : printable(JSON.stringify(text));
 }
 
 /** A value as `console` and `output` print it, with conversion calls that tell its type. */

@@ -46,7 +46,8 @@ export const command = defineCommand({
 async function showState({ flags, view }: Call<typeof FLAGS>, project: Project, state: State): Promise<number> {
   const schemas = await project.schemasFor({ state });
   if (flags.json) view.print(stateJson(state, schemas));
-  else view.print(state.lineage === "" ? "No state.\n" : renderState(state, { schemas, style: view.style }));
+  else if (state.lineage === "" && state.objects.size === 0) view.line("No state.");
+  else for (const part of renderState(state, { schemas, style: view.style })) view.print(part);
   return 0;
 }
 

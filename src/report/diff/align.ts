@@ -18,6 +18,7 @@ export function alignInOrder<T>(
   keyOf: (item: T) => string,
   related: (before: T, after: T) => boolean = () => false,
 ): Pair<T>[] {
+  if (before === after) return withThemselves(before);
   const pairs: Pair<T>[] = [];
   let [left, right] = [0, 0];
   const fillGap = (leftEnd: number, rightEnd: number): void => {
@@ -35,6 +36,10 @@ export function alignInOrder<T>(
   }
   fillGap(before.length, after.length);
   return pairs;
+}
+
+function withThemselves<T>(items: readonly T[]): Pair<T>[] {
+  return items.map((item) => [item, item]);
 }
 
 /** The indices of a longest common subsequence. Keys that only one side has are set aside first, at linear cost. */
@@ -62,6 +67,7 @@ function indicesShared(keys: readonly string[], others: readonly string[]): numb
 
 /** Pairs the equal elements of two sets: first those removed, then those added or kept. */
 export function alignSets(before: readonly Value[], after: readonly Value[]): Pair<Value>[] {
+  if (before === after) return withThemselves(before);
   const unmatched = new Map(before.map((item) => [fingerprint(item), item]));
   const present = after.map((item): Pair<Value> => {
     const key = unmatched.size > 0 ? fingerprint(item) : "";

@@ -11,18 +11,20 @@ export function diffBlock(before: Side, after: Side, paths: ReplacePaths, schema
   if (isSecret(left) || isSecret(right)) return diffSensitive(left, right, paths);
   if ([left, right].some((side) => side && !isMapping(side))) return diffValues(left, right, paths);
   const members: Member[] = [];
-  const blocks: NestedBlock[][] = [];
+  const blocks: NestedBlock[] = [];
   for (const name of keysOf(left, right)) {
-    const [old, now, below] = [present(entryOf(left, name)), present(entryOf(right, name)), pathsBelow(paths, name)];
-    const [nested, attribute] = [schema?.blocks.get(name), schema?.attributes.get(name)];
-    if (nested) blocks.push(diffNestedBlocks(name, old, now, below, nested));
+    const old = present(entryOf(left, name));
+    const now = present(entryOf(right, name));
+    const below = pathsBelow(paths, name);
+    const nested = schema?.blocks.get(name);
+    const attribute = schema?.attributes.get(name);
+    if (nested) for (const block of diffNestedBlocks(name, old, now, below, nested)) blocks.push(block);
     else if (attribute?.writeOnly) members.push({ name, diff: writeOnly(left, right, below) });
     else if (old || now) members.push({ name, diff: diffAttribute(old, now, below, attribute) });
   }
-  const nestedBlocks = blocks.flat();
-  const differs = [...members, ...nestedBlocks].some(({ diff }) => isChanged(diff));
+  const differs = members.some(({ diff }) => isChanged(diff)) || blocks.some(({ diff }) => isChanged(diff));
   const action = actionFor(left, right, differs);
-  return { kind: "block", action, forcesReplacement: endsHere(paths), members, blocks: nestedBlocks };
+  return { kind: "block", action, forcesReplacement: endsHere(paths), members, blocks };
 }
 
 /** In an object with a schema, null means not set. */

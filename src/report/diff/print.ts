@@ -30,12 +30,11 @@ export function printMembers(members: readonly Member[], layout: Layout): string
 /** A value, from the middle of one line to the middle of the same or a later one. */
 export function printDiff(diff: Diff, layout: Layout, suffix = ""): string {
   const note = replacementNote(diff, layout.style);
-  const inner = { ...layout, column: layout.column + STEP };
+  if (diff.kind === "literal") return diff.text + suffix + note;
+  const inner = { style: layout.style, column: layout.column + STEP, showUnchanged: layout.showUnchanged };
   const enclose = (open: string, body: string, close: string): string =>
     body === "" ? open + close + suffix + note : `${open}${note}\n${body}${" ".repeat(layout.column)}${close}${suffix}`;
   switch (diff.kind) {
-    case "literal":
-      return diff.text + suffix + note;
     case "sensitive":
       return `(sensitive value)${suffix}${note}`;
     case "swap": {
@@ -107,18 +106,19 @@ function memberLines(
   const keyOf = (name: string): string => (quoted || !isIdentifier(name) ? quote(name) : name);
   const keys = members.map(({ name }) => keyOf(name));
   const width = keys.reduce((widest, key) => (key.length > 200 ? widest : Math.max(widest, key.length)), 0);
-  const toNull = removalsToNull ? ` ${paint(layout.style, "gray", "-> null")}` : "";
-  let [text, unchanged] = ["", 0];
-  for (const [index, { name, diff }] of members.entries()) {
-    const showUnchanged = layout.showUnchanged || (!quoted && IDENTIFYING.has(name));
-    if (!isChanged(diff) && !showUnchanged) {
+  const toNull = (): string => (removalsToNull ? ` ${paint(layout.style, "gray", "-> null")}` : "");
+  const whole = layout.showUnchanged ? layout : { ...layout, showUnchanged: true };
+  let unchanged = 0;
+  const lines = members.map(({ name, diff }, index) => {
+    const own = !quoted && IDENTIFYING.has(name) ? whole : layout;
+    if (!isChanged(diff) && !own.showUnchanged) {
       unchanged++;
-      continue;
+      return "";
     }
-    const value = printDiff(diff, { ...layout, showUnchanged }, diff.action === "delete" ? toNull : "");
-    text += markingNote(diff, layout) + line(diff.action, `${keys[index]?.padEnd(width)} = ${value}`, layout);
-  }
-  return text + hidden(unchanged, quoted ? "element" : "attribute", layout);
+    const value = printDiff(diff, own, diff.action === "delete" ? toNull() : "");
+    return markingNote(diff, layout) + line(diff.action, `${keys[index]?.padEnd(width)} = ${value}`, layout);
+  });
+  return lines.join("") + hidden(unchanged, quoted ? "element" : "attribute", layout);
 }
 
 /** A list keeps one unchanged neighbour on each side of a change, to show where it is. */

@@ -17,22 +17,24 @@ export type Differ = (before: Side, after: Side, paths: ReplacePaths) => Diff;
 
 export function diffValues(before: Side, after: Side, paths: ReplacePaths, children: Differ = diffValues): Diff {
   if (isSecret(before) || isSecret(after)) return diffSensitive(before, after, paths);
-  if (before && after && shapeOf(before) !== shapeOf(after)) return swap(before, after, paths, children);
+  if (before && after && before !== after && shapeOf(before) !== shapeOf(after))
+    return swap(before, after, paths, children);
   const sample = after ?? before;
   if (sample && isSequence(sample)) return diffSequences(before, after, paths, children);
   if (sample && isMapping(sample)) return diffMappings(before, after, paths, children);
-  const structured = sample?.kind === "string" ? diffStructuredText(before, after) : undefined;
+  const structured =
+    mayHaveStructure(before) || mayHaveStructure(after) ? diffStructuredText(before, after) : undefined;
   if (structured) return { ...structured, forcesReplacement: paths.length > 0 };
   const forcesReplacement = paths.length > 0;
-  if (!before || !after || literalText(before) === literalText(after)) {
-    return { ...literal(sample, actionFor(before, after, false)), forcesReplacement };
+  if (!before || !after || before === after || literalText(before) === literalText(after)) {
+    return literal(sample, actionFor(before, after, false), forcesReplacement);
   }
   const [old, now] = [literal(before, "delete"), literal(after, "create")];
   return { kind: "swap", action: "update", forcesReplacement, before: old, after: now };
 }
 
-function literal(value: Side, action: DiffAction): Diff {
-  return { kind: "literal", action, text: literalText(value) };
+function literal(value: Side, action: DiffAction, forcesReplacement = false): Diff {
+  return { kind: "literal", action, forcesReplacement, text: literalText(value) };
 }
 
 export function isSecret(value: Side): boolean {
@@ -83,24 +85,34 @@ export function entryOf(value: Side, key: string): Side {
 }
 
 export function keysOf(before: Side, after: Side): string[] {
-  const keys = [before, after].flatMap((value) => (value && isMapping(value) ? [...value.entries.keys()] : []));
-  return before && after ? [...new Set(keys)].sort(compareText) : keys;
+  if (!before || !after || before === after) return ownKeys(before ?? after);
+  return [...new Set([...ownKeys(before), ...ownKeys(after)])].sort(compareText);
+}
+
+function ownKeys(value: Side): string[] {
+  return value && isMapping(value) ? [...value.entries.keys()] : [];
 }
 
 function diffSequences(before: Side, after: Side, paths: ReplacePaths, children: Differ): Diff {
   const isSet = (before ?? after)?.kind === "set" && (after ?? before)?.kind === "set";
-  const pairs: Pair<Value>[] = isSet
-    ? alignSets(itemsOf(before), itemsOf(after))
-    : alignInOrder(itemsOf(before), itemsOf(after), fingerprint, readsAsEdit);
-  const items = pairs.map(([left, right]) => children(left, right, []));
+  const align = isSet ? alignSets : alignLists;
+  const items = align(itemsOf(before), itemsOf(after)).map(([left, right]) => children(left, right, []));
   const action = actionFor(before, after, items.some(isChanged));
   // Indices shift as items are lined up, so the whole sequence takes the blame for a path into it.
   return { kind: isSet ? "set" : "list", action, forcesReplacement: paths.length > 0, items };
 }
 
+function alignLists(before: readonly Value[], after: readonly Value[]): Pair<Value>[] {
+  return alignInOrder(before, after, fingerprint, readsAsEdit);
+}
+
+function mayHaveStructure(value: Side): boolean {
+  return value?.kind === "string" && /\n|^[[{]/.test(value.value);
+}
+
 function readsAsEdit(before: Value, after: Value): boolean {
   if (isSecret(before) || isSecret(after)) return true;
-  if (before.kind === "string" && after.kind === "string") return /\n|^[[{]/.test(before.value);
+  if (before.kind === "string" && after.kind === "string") return mayHaveStructure(before);
   return (isMapping(before) || isSequence(before)) && shapeOf(before) === shapeOf(after);
 }
 
@@ -118,7 +130,8 @@ function diffMappings(before: Side, after: Side, paths: ReplacePaths, children: 
 function diffStructuredText(before: Side, after: Side): Diff | undefined {
   const [left, right] = [before, after].map((value) => (value?.kind === "string" ? value.value : undefined));
   const action = actionFor(before, after, left !== right);
-  const [leftJson, rightJson] = [parsedJson(left), parsedJson(right)];
+  const leftJson = parsedJson(left);
+  const rightJson = left === right ? leftJson : parsedJson(right);
   if ((leftJson || !before) && (rightJson || !after)) {
     return { kind: "json", action, content: diffValues(leftJson, rightJson, []) };
   }
