@@ -31,10 +31,12 @@ export async function planAndApply(call: Call<typeof APPLYING_FLAGS>, fixed?: Pl
   };
 
   const project = await call.openProject();
-  const result = await project.apply({ ...options, approve }).catch((thrown: unknown) => {
-    if (thrown instanceof PlanError) showPlan(view, thrown.partial);
-    throw thrown;
-  });
+  const result = await project
+    .apply({ ...options, approve, unattended: flags["auto-approve"] })
+    .catch((thrown: unknown) => {
+      if (thrown instanceof PlanError) showPlan(view, thrown.partial);
+      throw thrown;
+    });
   if (result.outcome !== "declined") return showResult(view, result, options.mode);
   view.line(options.mode === "destroy" ? "Destroy cancelled." : "Apply cancelled.");
   return 1;

@@ -22,6 +22,8 @@ export interface Diagnostic {
   readonly location?: SourceLocation | undefined;
   /** The resource instance, or other object, that it is about. */
   readonly address?: string | undefined;
+  /** @internal Set on a failure that is only warned of, as that of a `check` block is. */
+  readonly advisory?: boolean;
 }
 
 export function error(summary: string, detail?: string, range?: Range): Diagnostic {

@@ -51,5 +51,5 @@ export class Problems {
 }
 
 export function asWarnings(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning" }));
+  return diagnostics.map((diagnostic) => ({ ...diagnostic, severity: "warning", advisory: true }));
 }

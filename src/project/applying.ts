@@ -25,6 +25,8 @@ import { type GivenVariables, RootVariables } from "./variables.js";
 export interface ApplyOptions extends PlanOptions {
   /** Sees each round's plan, even an empty one, while the state stays locked. Only true lets it go on. */
   readonly approve?: ((plan: PublicPlan, round: number) => boolean | Promise<boolean>) | undefined;
+  /** @internal Set when `approve` only shows the plan, and asks nobody. */
+  readonly unattended?: boolean | undefined;
 }
 
 const NOTHING: ApplyCounts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
@@ -35,11 +37,13 @@ export async function planAndApply(run: Run, options: ApplyOptions): Promise<App
   checkPlanOptions(options);
   let request = planRequest(options);
   const planning = await preparePlanning(run, request.mode);
+  const { unattended = !options.approve } = options;
+  const planningRun = unattended && request.mode === "normal" ? withoutCheckWarnings(run) : run;
   return withSession(run, planning.store, "apply", async (session) => {
     const deferredBefore = new Set<string>();
     let counts = NOTHING;
     for (let round = 1; ; round++) {
-      const planned = await planRound(run, planning, session.state, request);
+      const planned = await planRound(planningRun, planning, session.state, request);
       const { plan } = planned;
       const deferred = JSON.stringify(plan.deferred.map(({ address }) => address).sort());
       if (deferredBefore.has(deferred)) refuseAnotherRound(plan);
@@ -53,6 +57,11 @@ export async function planAndApply(run: Run, options: ApplyOptions): Promise<App
       request = remaining(request, plan);
     }
   });
+}
+
+/** Apply decides each `check` block again, so what the plan made of it matters only to someone who approves. */
+function withoutCheckWarnings(run: Run): Run {
+  return { ...run, report: (diagnostics) => run.report(diagnostics.filter(({ advisory }) => !advisory)) };
 }
 
 /** Applies exactly one plan, to the state that it was made from. */

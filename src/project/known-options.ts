@@ -5,6 +5,7 @@ import type { ApplyOptions } from "./applying.js";
 const KNOWN: Record<keyof ApplyOptions, true> = {
   allowDeferral: true,
   approve: true,
+  unattended: true,
   askVariable: true,
   excludes: true,
   generateConfig: true,
