@@ -1,9 +1,9 @@
 import { openSync, writeSync } from "node:fs";
 import { resolve } from "node:path";
-import { formatInstance } from "../config/addresses.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { messageOf } from "../install/disk.js";
 import type { ProjectEvent } from "../project/options.js";
+import { subjectOf } from "../report/activity.js";
 import type { Shell } from "./command.js";
 import { GROUNDPLAN_VERSION } from "./version.js";
 
@@ -49,5 +49,5 @@ function describe(event: ProjectEvent): string {
   if (event.kind !== "progress") return JSON.stringify(event);
   const { progress } = event;
   if (progress.kind === "apply-begun") return `applying ${progress.total} changes`;
-  return `${formatInstance(progress.address)}: ${"activity" in progress ? `${progress.activity} ` : ""}${progress.kind}`;
+  return `${subjectOf(progress)}: ${"activity" in progress ? `${progress.activity} ` : ""}${progress.kind}`;
 }

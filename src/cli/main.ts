@@ -4,9 +4,6 @@ import { dispatch } from "./dispatch.js";
 import { Output } from "./output.js";
 import { Prompter } from "./prompt.js";
 
-// The AWS SDK is pinned to a release that supports Node 20, so its notice about later ones is noise.
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-
 const interruption = new AbortController();
 // Nobody can see what further changes would do, so none starts.
 const output = new Output(process.stdout, process.stderr, () => interruption.abort());

@@ -9,16 +9,17 @@ import { openLog } from "./log.js";
 import { projectFlags, variableOptions } from "./shared-flags.js";
 import type { View } from "./view.js";
 
-export async function openProject(
+/** What the shell and the shared flags ask of a project or a stack. */
+export async function projectOptions(
   shell: Shell,
   view: View,
   known: Flags,
   parsed: Arguments<Flags>,
   overrides: ProjectOptions = {},
-): Promise<Project> {
+): Promise<ProjectOptions> {
   const flags = projectFlags(known, parsed);
   const log = openLog(shell);
-  return Project.open({
+  return {
     directory: shell.directory,
     originalDirectory: shell.originalDirectory,
     environment: shell.environment,
@@ -28,6 +29,7 @@ export async function openProject(
     lock: flags.lock,
     lockTimeoutMs: flags["lock-timeout"],
     parallelism: flags.parallelism,
+    testDirectory: flags["test-directory"],
     stateFiles: { state: flags.state, stateOut: flags["state-out"], backup: flags.backup },
     providers: overrides.providers ?? (await configuredProviders(shell)),
     log: log?.provider,
@@ -36,7 +38,11 @@ export async function openProject(
       view.onEvent(event);
     },
     ...overrides,
-  });
+  };
+}
+
+export async function openProject(...call: Parameters<typeof projectOptions>): Promise<Project> {
+  return Project.open(await projectOptions(...call));
 }
 
 function askVariable(view: View, { name, description, sensitive, ephemeral }: Variable): Promise<string | undefined> {

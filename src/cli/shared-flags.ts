@@ -35,7 +35,9 @@ export const STATE_WRITE_FLAGS = {
 
 export const PARALLELISM_FLAGS = { parallelism: count("Work on this many instances at once. The default is 10.") };
 
-const PROJECT_FLAGS = { ...LOCK_FLAGS, ...STATE_WRITE_FLAGS, ...PARALLELISM_FLAGS };
+export const TEST_FLAGS = { "test-directory": single("FOLDER", 'Look for test files here instead of in "tests".') };
+
+const PROJECT_FLAGS = { ...TEST_FLAGS, ...LOCK_FLAGS, ...STATE_WRITE_FLAGS, ...PARALLELISM_FLAGS };
 
 type ProjectFlags = Partial<FlagValues<typeof PROJECT_FLAGS>>;
 

@@ -18,8 +18,12 @@ const WORDS: Readonly<Record<Activity, { readonly doing: string; readonly noun: 
   close: { doing: "Closing", noun: "Closing" },
 };
 
-export function subjectOf({ address, deposed }: ObjectEvent): string {
-  return formatInstance(address) + (deposed === undefined ? "" : ` (deposed object ${deposed})`);
+export function subjectOf({ component, address, deposed }: ObjectEvent): string {
+  return (
+    (component === undefined ? "" : `${component}.`) +
+    formatInstance(address) +
+    (deposed === undefined ? "" : ` (deposed object ${deposed})`)
+  );
 }
 
 export function doing(activity: Activity): string {

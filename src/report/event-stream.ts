@@ -145,7 +145,9 @@ export class EventStream implements Progress {
   }
 
   #hook(type: string, event: ObjectEvent, text: string, fields: object): void {
-    this.emit(type, `${subjectOf(event)}: ${text}`, { hook: { resource: resourceData(event.address), ...fields } });
+    this.emit(type, `${subjectOf(event)}: ${text}`, {
+      hook: { component: event.component, resource: resourceData(event.address), ...fields },
+    });
   }
 }
 

@@ -99,7 +99,7 @@ function changeSections(plan: Plan, changes: readonly ResourceChange[], options:
   ];
 }
 
-function outputSection(outputs: readonly OutputChange[], style: Style): string {
+export function outputSection(outputs: readonly OutputChange[], style: Style): string {
   const members = outputs
     .filter((output) => output.action !== "no-op")
     .map((output) => ({

@@ -18,7 +18,11 @@ function branches(tree: ModuleTree, margin: string): string {
     .sort();
   const entries: { readonly label: string; readonly child?: ModuleTree }[] = [
     ...providers.map((label) => ({ label })),
-    ...[...sortedByKey(tree.children)].map(([name, child]) => ({ label: `module.${name}`, child })),
+    // Test files and their runs come already named, as in `run.setup`.
+    ...[...sortedByKey(tree.children)].map(([name, child]) => ({
+      label: name.includes(".") ? name : `module.${name}`,
+      child,
+    })),
   ];
   return entries
     .map(({ label, child }, index) => {

@@ -1,6 +1,6 @@
 import { defineCommand } from "../command.js";
 import { toggle } from "../flags.js";
-import { VARIABLE_FLAGS } from "../shared-flags.js";
+import { TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 
 export const command = defineCommand({
   description: "Downloads the modules that the configuration calls. init does this too.",
@@ -8,6 +8,7 @@ export const command = defineCommand({
   flags: {
     update: toggle("Download the newest allowed version of each module, even if one is installed."),
     json: toggle("Print one JSON event a line."),
+    ...TEST_FLAGS,
     ...VARIABLE_FLAGS,
   },
   async run({ flags, openProject }) {

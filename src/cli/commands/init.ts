@@ -1,7 +1,7 @@
 import type { Migration } from "../../project/backend-migration.js";
 import { defineCommand } from "../command.js";
 import { choice, repeated, single, toggle } from "../flags.js";
-import { INPUT_FLAGS, LOCK_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import { INPUT_FLAGS, LOCK_FLAGS, TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 import type { View } from "../view.js";
 
 export const command = defineCommand({
@@ -23,6 +23,7 @@ export const command = defineCommand({
     "from-module": single("SOURCE", "First copy this module into the folder, which must have no configuration."),
     "plugin-dir": repeated("FOLDER", "Take providers only from here. May be repeated."),
     lockfile: choice(["readonly"], "Fail rather than add to the lock file."),
+    ...TEST_FLAGS,
     ...VARIABLE_FLAGS,
     ...INPUT_FLAGS,
     ...LOCK_FLAGS,

@@ -1,6 +1,6 @@
 import { defineCommand } from "../command.js";
 import { repeated, single, toggle } from "../flags.js";
-import { VARIABLE_FLAGS } from "../shared-flags.js";
+import { TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 
 export const command = defineCommand({
   operands: "[PROVIDER...]",
@@ -13,6 +13,7 @@ export const command = defineCommand({
     "fs-mirror": single("FOLDER", "Take the packages from this filesystem mirror."),
     "net-mirror": single("URL", "Take the packages from this network mirror."),
     "enable-plugin-cache": toggle(undefined),
+    ...TEST_FLAGS,
     ...VARIABLE_FLAGS,
   },
   async run({ flags, operands, view, openProject }) {

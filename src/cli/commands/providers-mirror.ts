@@ -1,6 +1,6 @@
 import { defineCommand } from "../command.js";
 import { repeated, unsupported } from "../flags.js";
-import { VARIABLE_FLAGS } from "../shared-flags.js";
+import { TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 
 export const command = defineCommand({
   operands: "FOLDER",
@@ -11,6 +11,7 @@ export const command = defineCommand({
   flags: {
     platform: repeated("OS_ARCH", "Such as darwin_arm64. May be repeated. The default is this computer's."),
     "lock-file": unsupported("The mirror gets the versions that the lock file has chosen, if there is one.", "true"),
+    ...TEST_FLAGS,
     ...VARIABLE_FLAGS,
   },
   async run({ flags, operands: [target = ""], openProject }) {

@@ -1,11 +1,11 @@
 import { renderProviders } from "../../report/providers.js";
 import { defineCommand } from "../command.js";
-import { VARIABLE_FLAGS } from "../shared-flags.js";
+import { TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 
 export const command = defineCommand({
   description:
     "Shows the providers that each module requires, with their version constraints, and those that the state does.",
-  flags: VARIABLE_FLAGS,
+  flags: { ...TEST_FLAGS, ...VARIABLE_FLAGS },
   async run({ view, openProject }) {
     const { tree, state } = await (await openProject({ providers: {} })).contents();
     view.print(renderProviders(tree, state));

@@ -15,7 +15,7 @@ import {
 } from "../../report/test-text.js";
 import { defineCommand } from "../command.js";
 import { repeated, single, toggle } from "../flags.js";
-import { PARALLELISM_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import { PARALLELISM_FLAGS, TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 import type { View } from "../view.js";
 
 export const command = defineCommand({
@@ -25,7 +25,7 @@ export const command = defineCommand({
   narrates: true,
   flags: {
     filter: repeated("FILE", "Run only this test file. May be repeated."),
-    "test-directory": single("FOLDER", 'Look for test files here instead of in "tests".'),
+    ...TEST_FLAGS,
     verbose: toggle("Print the plan or the state of each run."),
     json: toggle("Print one JSON event a line."),
     "junit-xml": single("FILE", "Write a JUnit report to this file as well."),
@@ -36,7 +36,7 @@ export const command = defineCommand({
   async run({ flags, view, shell, openProject }) {
     if (flags["cloud-run"]) fail("Unsupported option: -cloud-run", "Groundplan runs tests only on this computer.");
     const stream = view.stream && new TestEventStream(view.stream, flags.verbose);
-    const project = await openProject({ testDirectory: flags["test-directory"] });
+    const project = await openProject();
     const result = await project.test({
       filter: flags.filter,
       onTestEvent: (event) => (stream ? stream.event(event) : show(view, event, flags.verbose)),

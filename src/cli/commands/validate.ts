@@ -3,15 +3,20 @@ import { validationJson } from "../../report/diagnostic-json.js";
 import { paint } from "../../report/style.js";
 import { defineCommand } from "../command.js";
 import { toggle } from "../flags.js";
-import { VARIABLE_FLAGS } from "../shared-flags.js";
+import { TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
 
 export const command = defineCommand({
   description:
     "Checks the configuration against the providers' schemas. It needs no values for variables, reads no state and " +
     'calls no cloud, so "init -backend=false" is enough before it.',
-  flags: { json: toggle("Print the result as one JSON document."), "no-tests": toggle(undefined), ...VARIABLE_FLAGS },
+  flags: {
+    json: toggle("Print the result as one JSON document."),
+    "no-tests": toggle("Leave the test files unchecked."),
+    ...TEST_FLAGS,
+    ...VARIABLE_FLAGS,
+  },
   async run({ flags, view, openProject }) {
-    const diagnostics = await (await openProject()).validate();
+    const diagnostics = await (await openProject()).validate({ skipTests: flags["no-tests"] });
     const isValid = !hasErrors(diagnostics);
     if (flags.json) view.print(validationJson(diagnostics));
     else view.finish(diagnostics);

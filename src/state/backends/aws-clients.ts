@@ -30,6 +30,9 @@ export interface Aws {
 }
 
 export async function connectToAws(settings: Settings, options: BackendOptions): Promise<Aws> {
+  // The AWS SDK is pinned to a release that supports Node 20, so its notice about later ones is noise.
+  // biome-ignore lint/style/noProcessEnv: the SDK has no other switch for it
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const region = settings.required("region", "AWS_REGION", "AWS_DEFAULT_REGION");
   const pathOf = pathResolver(options);
   const files = sharedFiles(settings, pathOf);
