@@ -26,6 +26,7 @@ import { relocate } from "./relocate.js";
 import { type Selection, selectForPlan } from "./selection.js";
 import { orderChanges } from "./steps.js";
 import { soundGraph, validGraph } from "./validate.js";
+import { annotated } from "./why/annotate.js";
 
 export interface PlanRequest {
   readonly tree: ModuleTree;
@@ -91,7 +92,7 @@ async function planValidated(request: PlanRequest, evaluation: Evaluation, times
   );
   const { changes, steps, diagnostics } = orderChanges({ graph, changes: unordered, facts, stored: draft.stored });
   problems.add(diagnostics);
-  return {
+  const plan: Plan = {
     ...findings,
     ...keptVariables(request),
     mode,
@@ -107,6 +108,7 @@ async function planValidated(request: PlanRequest, evaluation: Evaluation, times
     resources: facts,
     errored: problems.failed,
   };
+  return annotated(plan, draft, evaluation);
 }
 
 function prepare(
