@@ -12,7 +12,7 @@ import { isWhollyKnown, type Value } from "../values/value.js";
  */
 export function variablesForApply(
   module: Pick<Module, "variables">,
-  plan: Pick<Plan, "variables" | "ephemeralVariables">,
+  plan: Pick<Plan, "mode" | "variables" | "ephemeralVariables">,
   given: ReadonlyMap<string, GivenVariable>,
 ): Map<string, Value> {
   const chosen = new Map<string, GivenVariable>();
