@@ -51,7 +51,9 @@ export class Attribute {
   own(summary: string): Lead {
     return this.#lead(summary, this.#found, () => {
       const leads = [...this.#drift(), ...this.#configured()];
-      return leads.length > 0 ? leads : [this.#first("provider", "is planned so by the provider")];
+      return leads.length > 0
+        ? leads
+        : [{ ...this.#first("provider", "may be the provider's own choice"), doubtful: true }];
     });
   }
 
@@ -63,14 +65,14 @@ export class Attribute {
   /** As an argument that has no value yet. */
   unknown(): Lead {
     const follow = (): Lead[] => (this.#block ? traceBody(this.#block, { ...UPSTREAM, route: this.#route }) : []);
-    return { ...this.#lead("is known only after apply", undefined, follow), values: undefined };
+    return { ...this.#lead("is unknown until apply", undefined, follow), values: undefined };
   }
 
   /** As something that another object reads. */
   read(): Lead {
     const { change, applied, found } = this.#tracer.history.of(this.#address);
     const whole = (): Lead[] => (change && change.action !== "no-op" ? [changeLead(this.#tracer, change)] : []);
-    return this.#lead(this.isUnknown ? "is known only after apply" : "changes", this.#applied, () => {
+    return this.#lead(this.isUnknown ? "is unknown until apply" : "changes", this.#applied, () => {
       if (this.isComputed) {
         if (this.#address.mode === "data" && found) return this.#reread();
         return found && !differs(this.#found, this.#planned) ? this.#drift() : whole();
@@ -119,7 +121,10 @@ export class Attribute {
   #drift(): Lead[] {
     if (this.#address.mode !== "managed" || !differs(this.#applied, this.#found)) return [];
     return [
-      { ...this.#first("drift", "was changed outside of Groundplan"), values: this.#shown(this.#applied, this.#found) },
+      {
+        ...this.#first("drift", "has drifted, by a change outside of Groundplan"),
+        values: this.#shown(this.#applied, this.#found),
+      },
     ];
   }
 

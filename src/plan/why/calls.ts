@@ -110,7 +110,10 @@ export function traceCall(node: CallExpression, site: Site, question: Question):
   const leads = traceOperands(node.args, site, question);
   const call = { kind: "function", subject: `${name}()`, range: node.range } as const;
   if (IMPURE.has(name)) return [...leads, { ...call, summary: "gives a new value each time", explains: true }];
-  if (!READS_FILES.test(name) || question.unexplained === "no") return leads;
+  if (!READS_FILES.test(name)) return leads;
+  if (!site.results(node).now)
+    return [...leads, { ...call, summary: "can no longer read what the plan read", doubtful: true }];
+  if (question.unexplained === "no") return leads;
   return [
     ...leads,
     origin({ ...call, summary: "reads from the disk, which may have changed" }, loosened(question), undefined),

@@ -28,7 +28,8 @@ const KEY_TYPES = { count: "number", for_each: "string", enabled: "undefined" } 
 export function whyCreated(tracer: Tracer, change: ResourceChange): Lead[] {
   const { address } = change;
   const { history } = tracer;
-  if (history.of(address).applied) return [aboutObject(tracer, change, "drift", "was deleted outside of Groundplan")];
+  if (history.of(address).applied)
+    return [aboutObject(tracer, change, "drift", "has drifted: it was deleted outside of Groundplan")];
   const fresh = aboutObject(tracer, change, "edit", "is configured, and not in the state yet");
   const [node, module] = [tracer.nodeOf(address), tracer.moduleOf(address)];
   if (!node || !module || history.isFirstRun) return [fresh];

@@ -67,7 +67,8 @@ function passing(
     const part = partAt(value, question.route);
     const isUnknown = part !== undefined && !isWhollyKnown(part);
     const doubtful = question.unexplained === "maybe" && !isUnknown;
-    const summary = isUnknown ? "is known only after apply" : doubtful ? "may have changed" : "changes";
+    const news = isUnknown ? "is unknown until apply" : doubtful ? "may have changed" : "changes";
+    const summary = kind === "local" ? news : `is an ${kind} that ${news}`;
     const explains = question.unexplained !== "no";
     return { kind, subject: name + formatRoute(question.route, value), summary, range, doubtful, explains, follow };
   });
@@ -82,7 +83,7 @@ function discreet(question: Question, value: Value | undefined): Question {
 
 function declaredValue(tracer: Tracer, node: LocalNode | OutputNode, module: ModuleInstance, question: Question): Lead {
   const { kind, declaration } = node;
-  const name = module.name(`${kind}.${declaration.name}`);
+  const name = module.name(kind === "local" ? `local.${declaration.name}` : declaration.name);
   const value = module.values.get(node);
   return passing(tracer, { kind, name, value, range: declaration.value.range }, question, () =>
     traceWhole(declaration.value, tracer.site(node, module, name), discreet(question, value)),
@@ -120,7 +121,7 @@ function rootVariable(tracer: Tracer, declaration: Variable, value: Value | unde
   if (question.unexplained === "no" && !isUnknown) return [];
   const subject = `var.${declaration.name}${formatRoute(question.route, value)}`;
   const lead = { kind: "variable", subject, range: declaration.range } as const;
-  if (isUnknown) return [{ ...lead, summary: "is known only after apply" }];
+  if (isUnknown) return [{ ...lead, summary: "is unknown until apply" }];
   const isDefault = value && declaration.default && !value.marks && identical(value, declaration.default);
   const news = question.presence ? (part ? "was added" : "was removed") : "has a new value";
   const summary =

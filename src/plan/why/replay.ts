@@ -6,6 +6,7 @@ import type { GraphNode, ResourceNode } from "../../evaluate/nodes.js";
 import { Problems } from "../../evaluate/problems.js";
 import { openFrame } from "../../evaluate/resource-instance.js";
 import { unknownValue } from "../../values/value.js";
+import { readBlockers } from "../plan-data.js";
 import type { History } from "./history.js";
 
 /** Evaluates the configuration with one version of the plan's objects, and asks no provider about them. */
@@ -24,7 +25,8 @@ class ReplayPhase implements Phase {
   async resource(node: ResourceNode, evaluator: Evaluator): Promise<void> {
     await evaluator.require(node.module.call ? [node.module.call] : []);
     // Its objects are known even if its arguments can't be evaluated.
-    await Promise.all(Array.from(node.needs, (needed) => evaluator.settled(needed)));
+    const blockers = node.declaration.mode === "data" ? readBlockers(node) : [];
+    await Promise.all([...node.needs, ...blockers].map((needed) => evaluator.settled(needed)));
     const modules = evaluator.instancesOf(node.module).filter(({ placeholder }) => !placeholder);
     await Promise.all(modules.map((module) => evaluator.problems.attempt(() => this.#define(evaluator, node, module))));
   }
