@@ -9,13 +9,12 @@ import {
 import { DYNAMIC, type Type } from "../../values/type.js";
 import { nullValue, type Value } from "../../values/value.js";
 import type { DeferrableReply, Provider, RemoteObject, ResourceCall } from "../provider.js";
+import type { Handler } from "./answer.js";
 import * as pb from "./generated/plugin_pb.js";
 import { DescriptionSchema, ListingSchema } from "./generated/schema_pb.js";
 import { type Method, methodPath } from "./methods.js";
 import { encodeFunctions, encodeSchema } from "./schema-encode.js";
 import { deferralToWire, diagnosticsToWire, pathToWire, valueFromWire, valueToWire } from "./wire.js";
-
-export type Handler = (request: Uint8Array) => Promise<Uint8Array>;
 
 type Route = readonly [path: string, handler: Handler];
 

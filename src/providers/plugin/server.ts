@@ -4,20 +4,14 @@ import { rmSync } from "node:fs";
 import { createSecureServer, createServer, type ServerHttp2Stream } from "node:http2";
 import type { AddressInfo, Server } from "node:net";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import type { Environment } from "../../diagnostics/environment.js";
-import { messageOf } from "../base.js";
 import type { Provider } from "../provider.js";
+import { answer, maxSessionMemory } from "./answer.js";
 import { newCredentials } from "./certificate.js";
-import { frame, NO_FIELDS, UNIMPLEMENTED, unframe } from "./grpc.js";
-import { type Handler, handlersFor } from "./handlers.js";
+import { NO_FIELDS } from "./grpc.js";
+import { handlersFor } from "./handlers.js";
 import { SHUTDOWN_PATH } from "./methods.js";
 import { HAS_UNIX_SOCKETS, makeSocketFolder } from "./process.js";
-
-const INTERNAL = 13;
-const HEADERS = { ":status": 200, "content-type": "application/grpc" };
-/** In megabytes. */
-const maxSessionMemory = 4096;
 
 export interface PluginServer {
   /** The line to print for the engine. */
@@ -55,23 +49,4 @@ async function listen(server: Server, folder: string | undefined): Promise<strin
   await once(server.listen(folder ? { path: join(folder, "s") } : { host: "127.0.0.1", port: 0 }), "listening");
   const address = server.address();
   return typeof address === "string" ? `unix|${address}` : `tcp|127.0.0.1:${(address as AddressInfo).port}`;
-}
-
-async function answer(stream: ServerHttp2Stream, handler: Handler | undefined): Promise<void> {
-  // The engine may give up on a call.
-  stream.on("error", () => {});
-  if (!handler) return refuse(stream, UNIMPLEMENTED, "this provider does not have that call");
-  try {
-    const response = await handler(unframe(await buffer(stream)) ?? NO_FIELDS);
-    stream.respond(HEADERS, { waitForTrailers: true });
-    stream.once("wantTrailers", () => stream.sendTrailers({ "grpc-status": 0 })).end(frame(response));
-  } catch (thrown) {
-    refuse(stream, INTERNAL, messageOf(thrown));
-  }
-}
-
-function refuse(stream: ServerHttp2Stream, status: number, message: string): void {
-  if (stream.destroyed || stream.closed || stream.headersSent) return;
-  const headers = { ...HEADERS, "grpc-status": status, "grpc-message": encodeURIComponent(message) };
-  stream.resume().respond(headers, { endStream: true });
 }
