@@ -47,7 +47,14 @@ declare interface Attribute {
     readonly description?: string;
 }
 
-export declare type AttributeType = "string" | "number" | "bool" | "any" | {
+/** Every attribute of a stored object. */
+export declare type Attributes<S extends Schema> = {
+    readonly [Name in keyof S]: ValueOf<S[Name]["type"]> | (S[Name] extends {
+        optional: true;
+    } ? null : never);
+};
+
+declare type AttributeType = "string" | "number" | "bool" | "any" | {
     readonly list: AttributeType;
 } | {
     readonly set: AttributeType;
@@ -73,7 +80,7 @@ declare interface ChangeContext<S extends Schema, Client> extends Context<Client
      * Says what is already true of the remote object, so that it is stored even if the function goes on to throw.
      * An object kept by a failed `create` is tainted, and the next apply replaces it.
      */
-    keep(attributes: Partial<State<S>>): void;
+    keep(attributes: Partial<Attributes<S>>): void;
 }
 
 /** Makes a default of the wrong type, or a misspelt option, a compile error. */
@@ -116,7 +123,7 @@ export declare type DataPath = readonly (string | number)[];
 declare interface DataSourceDefinition<S extends Schema, Client> {
     readonly schema: Checked<S>;
     readonly description?: string;
-    read(inputs: NoInfer<Inputs<S>>, context: Context<Client>): Awaitable<NoInfer<Outputs_2<S>>>;
+    read(inputs: NoInfer<Inputs<S>>, context: Context<Client>): Awaitable<NoInfer<Returned<S>>>;
 }
 
 /** Starts a provider, to which `resource`, `dataSource` and `function` add. A malformed definition throws a TypeError. */
@@ -149,7 +156,7 @@ declare interface FunctionParameter {
 }
 
 /** The named attributes, where optional ones may be left out. */
-declare type Given<S extends Schema, Names extends keyof S> = Flat<Pick<State<S>, Exclude<Names, Optional<S>>> & Partial<Pick<State<S>, Names & Optional<S>>>>;
+declare type Given<S extends Schema, Names extends keyof S> = Flat<Pick<Attributes<S>, Exclude<Names, Optional<S>>> & Partial<Pick<Attributes<S>, Names & Optional<S>>>>;
 
 /** How to set a folder up. */
 export declare interface InitOptions extends RunOptions {
@@ -170,7 +177,7 @@ export declare interface InitResult {
 }
 
 /** The attributes that a configuration can set, with defaults filled in. */
-export declare type Inputs<S extends Schema> = Flat<Omit<State<S>, Exclude<Computed<S>, Optional<S>>>>;
+export declare type Inputs<S extends Schema> = Flat<Omit<Attributes<S>, Exclude<Computed<S>, Optional<S>>>>;
 
 declare type NamesWith<S, Flags> = {
     [Name in keyof S]: S[Name] extends Flags ? Name : never;
@@ -196,9 +203,6 @@ export declare type Outputs = Readonly<Record<string, {
     readonly value: Data;
     readonly sensitive: boolean;
 }>>;
-
-/** What `create` returns: the computed attributes. */
-declare type Outputs_2<S extends Schema> = OrNothing<Given<S, Computed<S>>>;
 
 /** What an apply would do. It lists only what changes, and shows no sensitive value. A copy of it can't be applied. */
 export declare interface Plan {
@@ -345,12 +349,12 @@ export declare interface ResourceDefinition<S extends Schema, Client> {
     readonly version?: number;
     /** Runs as soon as all inputs are known, which is before any change to the object. */
     validate?(inputs: NoInfer<Inputs<S>>): Awaitable<void>;
-    create(inputs: NoInfer<Inputs<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<Outputs_2<S>>>;
+    create(inputs: NoInfer<Inputs<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<Returned<S>>>;
     /** Returns the attributes that it can observe, or null if the object is gone. The others keep their values. */
-    read(state: NoInfer<State<S>>, context: Context<Client>): Awaitable<NoInfer<Partial<State<S>>> | null>;
+    read(state: NoInfer<Attributes<S>>, context: Context<Client>): Awaitable<NoInfer<Partial<Attributes<S>>> | null>;
     /** Returns the computed attributes that are not `stable`. Without it, any change replaces the object. */
-    update?(inputs: NoInfer<Inputs<S>>, prior: NoInfer<State<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<OrNothing<Given<S, Exclude<Computed<S>, Stable<S>>>>>>;
-    delete(state: NoInfer<State<S>>, context: Context<Client>): Awaitable<unknown>;
+    update?(inputs: NoInfer<Inputs<S>>, prior: NoInfer<Attributes<S>>, context: NoInfer<ChangeContext<S, Client>>): Awaitable<NoInfer<OrNothing<Given<S, Exclude<Computed<S>, Stable<S>>>>>>;
+    delete(state: NoInfer<Attributes<S>>, context: Context<Client>): Awaitable<unknown>;
     /** Finds an existing object, or returns null. */
     import?(id: string, context: Context<Client>): Awaitable<NoInfer<Given<S, keyof S>> | null>;
     /** Converts an object that was stored under an earlier `version`. */
@@ -368,6 +372,9 @@ export declare interface ResourceInstance {
     /** Set for an object that has been replaced and awaits deletion. */
     readonly deposed?: string;
 }
+
+/** What `create` returns: the computed attributes. */
+declare type Returned<S extends Schema> = OrNothing<Given<S, Computed<S>>>;
 
 /** News of an operation under way. No event holds a sensitive value. Later versions may add kinds. */
 export declare type RunEvent = 
@@ -448,13 +455,6 @@ export declare interface SourceLocation {
 declare type Stable<S> = NamesWith<S, {
     stable: true;
 }>;
-
-/** Every attribute of a stored object. */
-export declare type State<S extends Schema> = {
-    readonly [Name in keyof S]: ValueOf<S[Name]["type"]> | (S[Name] extends {
-        optional: true;
-    } ? null : never);
-};
 
 /** An object as the state has it. */
 export declare interface StoredResource extends ResourceInstance {

@@ -4,7 +4,6 @@ import { pathToFileURL } from "node:url";
 import { fail } from "../diagnostics/diagnostic.js";
 import { messageOf } from "../install/disk.js";
 import type { ProjectOptions } from "../project/options.js";
-import type { ProviderDefinition } from "../providers/define/types.js";
 import type { Shell } from "./command.js";
 
 /** The second is for folders whose package.json makes `.js` files CommonJS. */
@@ -23,21 +22,10 @@ export async function configuredProviders({ directory, importModule }: Shell): P
   if (typeof providers !== "object" || providers === null) {
     fail(`Invalid ${name}`, 'Its default export must look like { providers: { "namespace/type": definition } }.');
   }
-  return Object.fromEntries(
-    Object.entries(providers).map(([source, definition]: [string, unknown]) => [
-      source,
-      isDefinition(definition)
-        ? definition
-        : fail(`Invalid ${name}`, `The provider "${source}" is not something that defineProvider returned.`),
-    ]),
-  );
+  return providers as ProjectOptions["providers"];
 }
 
 function explain(message: string): string {
   if (!message.includes("package 'groundplan'")) return message;
   return `${message}\n\nNode does not import from a global installation. Install groundplan in this folder or one above it.`;
-}
-
-function isDefinition(value: unknown): value is ProviderDefinition {
-  return typeof value === "object" && value !== null && "kind" in value && value.kind === "in-process";
 }

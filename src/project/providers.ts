@@ -2,6 +2,7 @@ import type { ProviderSource } from "../config/addresses.js";
 import type { ModuleTree } from "../config/model.js";
 import { type HostChooser, parseProviderSource } from "../config/provider-source.js";
 import { providerRequirements, type WrittenConstraint } from "../config/requirements.js";
+import { fail } from "../diagnostics/diagnostic.js";
 import { hostForSite } from "../install/hosts.js";
 import { devOverrideFor, locateProvider } from "../install/installed.js";
 import { type Locks, readLockFile } from "../install/lock-file.js";
@@ -30,7 +31,7 @@ export class ProviderSupply {
   readonly #given: ReadonlyMap<ProviderSource, ProviderLocation>;
 
   static async open(site: Site, options: Pick<ProjectOptions, "providers" | "log">): Promise<ProviderSupply> {
-    const given = [...Object.entries(options.providers ?? {}), ...(await reattachedProviders(site.environment))];
+    const given = [...(await definedProviders(options.providers)), ...(await reattachedProviders(site.environment))];
     const bySource = given.map(
       ([text, location]) => [parseProviderSource(text, () => OPENTOFU_HOST), location] as const,
     );
@@ -84,6 +85,18 @@ export class ProviderSupply {
     const installed = [source, twinOf(source)].find(isKnown) ?? source;
     return this.#givenFor(source) ?? locateProvider(this.#site, this.locks, installed);
   }
+}
+
+async function definedProviders(given: ProjectOptions["providers"]): Promise<[string, ProviderLocation][]> {
+  if (!given) return [];
+  const { adopted } = await import("../providers/define/define.js");
+  return Object.entries(given).map(([source, definition]) => {
+    // The engine's own providers, such as its tests', are locations and nothing more.
+    const isLocation = definition?.kind === "in-process" && !Object.hasOwn(definition, "resource");
+    const location = isLocation ? definition : adopted(definition);
+    const detail = `The provider "${source}" is not something that defineProvider returned, or needs a newer Groundplan.`;
+    return [source, location ?? fail("Invalid provider", detail)];
+  });
 }
 
 export function providersIn(state: State): ProviderSource[] {

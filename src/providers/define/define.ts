@@ -1,8 +1,12 @@
+import { withHidden } from "../../diagnostics/hidden.js";
 import { checkOptions, checkSchema } from "./check.js";
 import type { DataSourcePart, FunctionPart, Parts, ProviderPart, ResourcePart } from "./parts.js";
 import { DefinedProvider } from "./provider.js";
 import { typeOf } from "./shape.js";
 import type { Inputs, ProviderDefinition, ProviderOptions, Schema } from "./types.js";
+
+/** Every copy of Groundplan knows this key. Raise its number when `Parts` changes in a way that older ones misread. */
+const PARTS = Symbol.for("groundplan.provider-parts.1");
 
 /** Starts a provider, to which `resource`, `dataSource` and `function` add. A malformed definition throws a TypeError. */
 export function defineProvider<const S extends Schema = Record<never, never>, Client = Inputs<S>>(
@@ -14,8 +18,18 @@ export function defineProvider<const S extends Schema = Record<never, never>, Cl
   return definitionOf({ provider, resources: new Map(), dataSources: new Map(), functions: new Map() });
 }
 
+/**
+ * The same provider, run by this copy of Groundplan. The command is a copy apart from the library that
+ * groundplan.config.js imports, and may be another version, so none of the engine's values may pass between the two.
+ * Undefined for anything else than a definition.
+ */
+export function adopted(definition: unknown): ProviderDefinition | undefined {
+  const parts: Parts | undefined = Object(definition)[PARTS];
+  return parts && definitionOf(parts);
+}
+
 function definitionOf<Client>(parts: Parts): ProviderDefinition<Client> {
-  return {
+  const definition: ProviderDefinition<Client> = {
     kind: "in-process",
     create: (surroundings) => new DefinedProvider(parts, surroundings),
     resource(type, given) {
@@ -38,6 +52,7 @@ function definitionOf<Client>(parts: Parts): ProviderDefinition<Client> {
       return definitionOf({ ...parts, functions: adding(parts.functions, name, part) });
     },
   };
+  return withHidden(definition, { [PARTS]: parts });
 }
 
 function adding<T>(map: ReadonlyMap<string, T>, name: string, part: T): ReadonlyMap<string, T> {
