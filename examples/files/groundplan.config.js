@@ -3,15 +3,19 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { defineProvider } from "groundplan";
 
+/** @param {string} text */
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
-/** What is on the disk now, or null if the file is gone. */
+/**
+ * What is on the disk now, or null if the file is gone.
+ * @param {string} location
+ */
 async function observe(location) {
   try {
     const content = await readFile(location, "utf8");
     return { location, content, sha256: sha256(content) };
   } catch (error) {
-    if (error.code === "ENOENT") return null;
+    if (error instanceof Error && "code" in error && error.code === "ENOENT") return null;
     throw error;
   }
 }
