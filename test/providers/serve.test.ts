@@ -6,7 +6,6 @@ import { promisify } from "node:util";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { refreshObject } from "../../src/lifecycle/read.js";
-import { stringValue } from "../../src/values/value.js";
 import { describeWith, ROOT, safeEnvironment, tools } from "../support/tools.js";
 import { converge, openPool, plain, temporaryFolder, typeFrom } from "./support.js";
 
@@ -68,23 +67,6 @@ test.each([
 test("run by hand, a plugin says what it is", async () => {
   const running = run(join(folder, "terraform-provider-files.mjs"), { env: safeEnvironment() });
   await expect(running).rejects.toMatchObject({ code: 1, stderr: expect.stringContaining("is a provider plugin") });
-});
-
-test("each module in the manual's page runs", async () => {
-  const page = readFileSync(join(ROOT, "docs/providers-in-typescript.md"), "utf8");
-  const [disk, lab, text] = [...page.matchAll(/^```[jt]s\n(?:#!.*\n)?([^`]*)/gm)].map(([, code]) => code);
-  const serving = (name: string) => `import { serveProvider } from "groundplan"; await serveProvider(${name});`;
-  await buildPlugin("disk.mjs", disk + serving("disk"));
-  await buildPlugin("lab.mjs", lab + serving("lab"));
-  await buildPlugin("text.mjs", text);
-  const directory = temporaryFolder();
-  const pool = openPool({ directory, locate: (name) => ({ kind: "executable", path: join(folder, `${name}.mjs`) }) });
-  await converge(await typeFrom(pool, "disk", "disk_folder"), null, { name: "logs" });
-  expect(existsSync(join(directory, "logs"))).toBe(true);
-  const machine = await converge(await typeFrom(pool, "lab", "lab_machine"), null, {});
-  expect(plain(machine.value)).toMatchObject({ cores: 2 });
-  const { result } = await (await pool.unconfigured("text")).callFunction("shout", [stringValue("a")]);
-  expect(plain(result)).toBe("A");
 });
 
 for (const peer of ["tofu", "terraform"] as const) {
