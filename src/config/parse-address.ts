@@ -16,7 +16,7 @@ const UNQUOTED_KEY = /\[[^"\d]/;
 const QUOTING_HINT = ` Your shell may have removed the quotes around a key: write it as 'aws_instance.web["a"]'.`;
 
 /** Addresses given as text have no file to point at, so errors quote them. */
-function parseAddress<T>(text: string, interpret: (traversal: Traversal) => T): T {
+export function parseAddress<T>(text: string, interpret: (traversal: Traversal) => T): T {
   try {
     return interpret(parseTraversal({ name: "address", text }));
   } catch (thrown) {

@@ -1,4 +1,5 @@
 import { applyPlan } from "../apply/applier.js";
+import { addCounts, NO_COUNTS } from "../apply/counts.js";
 import { formatInstance, type InstanceAddress } from "../config/addresses.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { withHidden } from "../diagnostics/hidden.js";
@@ -29,7 +30,6 @@ export interface ApplyOptions extends PlanOptions {
   readonly unattended?: boolean | undefined;
 }
 
-const NOTHING: ApplyCounts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
 const MOST_ADDRESSES_SHOWN = 10;
 
 /** Plans and applies under one lock, round after round until nothing is deferred. */
@@ -41,19 +41,19 @@ export async function planAndApply(run: Run, options: ApplyOptions): Promise<App
   const planningRun = unattended && request.mode === "normal" ? withoutCheckWarnings(run) : run;
   return withSession(run, planning.store, "apply", async (session) => {
     const deferredBefore = new Set<string>();
-    let counts = NOTHING;
+    let counts = NO_COUNTS;
     for (let round = 1; ; round++) {
       const planned = await planRound(planningRun, planning, session.state, request);
       const { plan } = planned;
       const deferred = JSON.stringify(plan.deferred.map(({ address }) => address).sort());
-      if (deferredBefore.has(deferred)) refuseAnotherRound(plan);
+      if (deferredBefore.has(deferred)) refuseAnotherRound(plan.deferred);
       deferredBefore.add(deferred);
 
       const approved = !options.approve || (await options.approve(publicPlan(planned), round)) === true;
       if (!approved) return resultOf("declined", counts, session);
-      counts = sum(counts, await applyRound(run, session, planned, planned.ephemeral));
+      counts = addCounts(counts, await applyRound(run, session, planned, planned.ephemeral));
       if (plan.deferred.length === 0) return resultOf("complete", counts, session);
-      if (!hasChanges(plan)) refuseAnotherRound(plan);
+      if (!hasChanges(plan)) refuseAnotherRound(plan.deferred);
       request = remaining(request, plan);
     }
   });
@@ -84,7 +84,7 @@ export async function applyPlanned(run: Run, planned: ProjectPlan, own: RunOptio
   });
 }
 
-function resultOf(outcome: ApplyResult["outcome"], counts: ApplyCounts, { state }: StateSession): ApplyResult {
+export function resultOf(outcome: ApplyResult["outcome"], counts: ApplyCounts, { state }: StateSession): ApplyResult {
   const shown = { outcome, counts: { ...counts }, outputs: publicOutputs(state.outputs) };
   return withHidden(shown, { outputValues: state.outputs });
 }
@@ -127,22 +127,15 @@ function remaining(request: PlanRequest, plan: Plan): PlanRequest {
   return { ...request, replace: request.replace.filter(isWaiting), resume: request.resume.filter(isWaiting) };
 }
 
-function refuseAnotherRound({ deferred }: Plan): never {
+export function refuseAnotherRound(
+  deferred: readonly { readonly address: string }[],
+  command = "plan -allow-deferral",
+): never {
   const shown = deferred.slice(0, MOST_ADDRESSES_SHOWN).map(({ address }) => `  ${address}\n`);
   const more = deferred.length > shown.length ? `  and ${deferred.length - shown.length} more\n` : "";
   fail(
     "Deferred changes make no progress",
     `Another round would defer these again:\n${shown.join("")}${more}\n` +
-      'Everything else is applied. "groundplan plan -allow-deferral" says what each is waiting for.',
+      `Everything else is applied. "groundplan ${command}" says what each is waiting for.`,
   );
-}
-
-function sum(a: ApplyCounts, b: ApplyCounts): ApplyCounts {
-  return {
-    added: a.added + b.added,
-    changed: a.changed + b.changed,
-    destroyed: a.destroyed + b.destroyed,
-    imported: a.imported + b.imported,
-    forgotten: a.forgotten + b.forgotten,
-  };
 }

@@ -19,7 +19,21 @@ import { type Run, runtimeOf } from "./run.js";
 import { currentStore, readState } from "./state-access.js";
 import { configurationsOf, installedSuite, requirementsTree } from "./testing/suite.js";
 
-export async function validate(run: Run, skipTests = false): Promise<readonly Diagnostic[]> {
+export function validate(run: Run, skipTests = false): Promise<readonly Diagnostic[]> {
+  return collectDiagnostics(run, async (collecting) => {
+    const trees = configurationsOf(await installedSuite(collecting, { paths: skipTests ? [] : undefined }));
+    for (const tree of trees) checkProviders(collecting, tree);
+    const found: Diagnostic[] = [];
+    for (const tree of trees) report(found, await validateConfiguration(tree, runtimeOf(run)));
+    return found;
+  });
+}
+
+/** All that `check` reports, throws or returns. */
+export async function collectDiagnostics(
+  run: Run,
+  check: (collecting: Run) => Promise<readonly Diagnostic[]>,
+): Promise<readonly Diagnostic[]> {
   const found: Diagnostic[] = [];
   const collecting: Run = {
     ...run,
@@ -30,9 +44,7 @@ export async function validate(run: Run, skipTests = false): Promise<readonly Di
     },
   };
   try {
-    const trees = configurationsOf(await installedSuite(collecting, { paths: skipTests ? [] : undefined }));
-    for (const tree of trees) checkProviders(collecting, tree);
-    for (const tree of trees) report(found, await validateConfiguration(tree, runtimeOf(run)));
+    report(found, await check(collecting));
     return distinct(found).map(located);
   } catch (thrown) {
     if (!(thrown instanceof DiagnosticError)) throw thrown;

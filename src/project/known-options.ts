@@ -26,10 +26,10 @@ const KNOWN: Record<keyof ApplyOptions, true> = {
 const MODES: readonly ApplyOptions["mode"][] = [undefined, "normal", "destroy", "refresh-only"];
 
 /** For callers in plain JavaScript: `destroy({ target })` must not go on to destroy everything. */
-export function checkPlanOptions(options: ApplyOptions): void {
-  const stray = Object.keys(options).find((name) => !Object.hasOwn(KNOWN, name));
+export function checkPlanOptions(options: Pick<ApplyOptions, "mode">, known: object = KNOWN): void {
+  const stray = Object.keys(options).find((name) => !Object.hasOwn(known, name));
   if (stray !== undefined) {
-    fail("Unknown option", `There is no option "${stray}".${didYouMean(stray, Object.keys(KNOWN))}`);
+    fail("Unknown option", `There is no option "${stray}".${didYouMean(stray, Object.keys(known))}`);
   }
   if (!MODES.includes(options.mode)) fail("Invalid mode", 'It must be "normal", "destroy" or "refresh-only".');
 }

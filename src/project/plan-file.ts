@@ -13,9 +13,12 @@ import { loadSchemas } from "./providers.js";
 import { readBytes } from "./read-bytes.js";
 import type { Run } from "./run.js";
 
+export function savePlan(run: Run, { plan, tree, origin }: ProjectPlan, path: string): Promise<void> {
+  return writePlanFile(run, encodePlanFile({ plan, configuration: snapshotOf(tree), context: origin }), path);
+}
+
 /** A plan holds every secret that the state does, so only its owner may read it. */
-export async function savePlan(run: Run, { plan, tree, origin }: ProjectPlan, path: string): Promise<void> {
-  const bytes = encodePlanFile({ plan, configuration: snapshotOf(tree), context: origin });
+export async function writePlanFile(run: Run, bytes: Uint8Array, path: string): Promise<void> {
   try {
     // Written in place, because the path may be a device such as /dev/null.
     const file = await open(resolve(run.site.directory, path), "w", 0o600);
@@ -45,7 +48,7 @@ function isOrigin(context: unknown): context is PlanOrigin {
   return typeof context === "object" && context !== null && "workspace" in context && "providerVersions" in context;
 }
 
-function checkVersions(run: Run, { providerVersions }: PlanOrigin): void {
+export function checkVersions(run: Run, { providerVersions }: Pick<PlanOrigin, "providerVersions">): void {
   for (const [source, version] of Object.entries(providerVersions)) {
     const locked = run.providers.locks.get(source)?.version;
     if (locked === version) continue;

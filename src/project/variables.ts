@@ -65,7 +65,7 @@ export class RootVariables {
   }
 }
 
-function givenAsData(declared: Declarations, variables: RunOptions["variables"] = {}): GivenVariables {
+export function givenAsData(declared: Declarations, variables: RunOptions["variables"] = {}): GivenVariables {
   const values = new Map<string, GivenVariable>();
   for (const [name, data] of Object.entries(variables)) {
     if (data === undefined) continue;

@@ -1,4 +1,4 @@
-import { formatInstance } from "../../config/addresses.js";
+import { formatInstance, inModule } from "../../config/addresses.js";
 import { located } from "../../diagnostics/located.js";
 import type { ProgressEvent } from "../../evaluate/events.js";
 import type { InstallEvent } from "../../install/site.js";
@@ -15,7 +15,7 @@ export function publicEvent(event: ProjectEvent): RunEvent | undefined {
 
 function progressEvent(event: ProgressEvent): RunEvent | undefined {
   if (event.kind === "apply-begun") return { kind: "apply-started", total: event.total };
-  const address = formatInstance(event.address);
+  const address = inModule(event.component ?? "", formatInstance(event.address));
   if (event.kind === "provisioner-output") return { kind: event.kind, address, line: event.line };
   if (event.kind !== "started" && event.kind !== "finished") return undefined;
   const subject = { activity: event.activity, address, ...(event.deposed && { deposed: event.deposed }) };

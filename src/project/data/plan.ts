@@ -73,7 +73,7 @@ function publicPath(path: Path, sides: readonly Value[]): DataPath {
   return keys;
 }
 
-function publicOutputChange({ name, action, before, after }: engine.OutputChange): OutputChange[] {
+export function publicOutputChange({ name, action, before, after }: engine.OutputChange): OutputChange[] {
   if (action === "no-op") return [];
   const marks = (deepMarks(before) | deepMarks(after)) & SENSITIVE;
   return [
