@@ -71,7 +71,10 @@ export async function applyPlan(request: ApplyRequest, runtime: Runtime): Promis
   return { diagnostics: problems.all, counts, outputs };
 }
 
-function assertApplicable({ errored, priorState }: Plan, { lineage, serial }: State): void {
+export function assertApplicable(
+  { errored, priorState }: Pick<Plan, "errored"> & { readonly priorState: Pick<State, "lineage" | "serial"> },
+  { lineage, serial }: State,
+): void {
   if (errored)
     fail("This plan cannot be applied", "Planning failed, so it is incomplete. Mend the errors and plan again.");
   if (priorState.lineage === lineage && priorState.serial === serial) return;

@@ -19,11 +19,11 @@ export function publicPlan({ plan, tree, origin, schemas, ephemeral }: ProjectPl
     mode: plan.mode,
     hasChanges: hasChanges(plan),
     get changes(): ResourceChange[] {
-      changes ??= plan.changes.filter(isNews).map((change) => publicChange(change, schemas));
+      changes ??= publicChanges(plan, schemas);
       return changes;
     },
     get drift(): ResourceChange[] {
-      drift ??= plan.drift.map((change) => publicChange({ ...change, replacePaths: [] }, schemas));
+      drift ??= publicDrift(plan, schemas);
       return drift;
     },
     outputs: plan.outputs.flatMap(publicOutputChange),
@@ -32,6 +32,14 @@ export function publicPlan({ plan, tree, origin, schemas, ephemeral }: ProjectPl
   // Without this, console.log would print [Getter] for the lists.
   const inspection = { [Symbol.for("nodejs.util.inspect.custom")]: () => ({ ...shown }) };
   return withHidden(shown, { plan, tree, origin, schemas, ephemeral, ...inspection });
+}
+
+export function publicChanges({ changes }: engine.Plan, schemas: SchemaLookup): ResourceChange[] {
+  return changes.filter(isNews).map((change) => publicChange(change, schemas));
+}
+
+export function publicDrift({ drift }: engine.Plan, schemas: SchemaLookup): ResourceChange[] {
+  return drift.map((change) => publicChange({ ...change, replacePaths: [] }, schemas));
 }
 
 function isNews({ action, previousAddress, importing }: engine.ResourceChange): boolean {
