@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
+import { esbuildBrowserBundles } from "./browser-bundles.js";
 
 /** Every plan needs these, whose many small files are slow to load, or `require` would miss their default export. */
 const INLINED = ["@bufbuild/protobuf", "diff", "fastest-levenshtein", "p-limit", "p-retry", "semver"];
@@ -25,6 +26,7 @@ export async function buildCommand(outdir) {
     define: { "import.meta.url": "commandUrl" },
     banner: { js: '(function (require, commandUrl) {"use strict"; const module = {};' },
     footer: { js: "return module.exports;})" },
+    plugins: [esbuildBrowserBundles],
     logLevel: "warning",
   });
 

@@ -10,8 +10,6 @@ import { quote } from "./value.js";
 export interface PlanOptions {
   readonly schemas: SchemaLookup;
   readonly style: Style;
-  /** A further line to show under the heading of an instance's change. It gets the address without the prefix. */
-  readonly noteFor?: ((address: string) => string | undefined) | undefined;
   /** Goes before each address as it is, such as `component.network.`. */
   readonly addressPrefix?: string | undefined;
 }
@@ -35,17 +33,24 @@ export function actionSymbol(action: Action, style: Style): string {
   }
 }
 
-export function renderChange(change: ResourceChange, options: PlanOptions): string {
+export function diffOfChange(change: ResourceChange, { schemas, style }: PlanOptions): Diff {
   const { address, action, before } = change;
-  const { style, addressPrefix = "" } = options;
-  const schema = resourceSchema(options.schemas, change.provider.source, address);
+  const schema = resourceSchema(schemas, change.provider.source, address);
   const diff = diffObject(action === "forget" ? { before, after: before } : change, schema, style);
-  const shown = action === "delete" || isReplacement(action) ? withoutEmptyRemovals(diff) : diff;
-  const body = printDiff(shown, { style, column: 4, showUnchanged: change.importing !== undefined });
-  const notes = [...notesOn(change, addressPrefix), options.noteFor?.(formatInstance(address))];
+  return action === "delete" || isReplacement(action) ? withoutEmptyRemovals(diff) : diff;
+}
+
+export function renderChange(change: ResourceChange, options: PlanOptions): string {
+  const { address, action } = change;
+  const { style, addressPrefix = "" } = options;
+  const body = printDiff(diffOfChange(change, options), {
+    style,
+    column: 4,
+    showUnchanged: change.importing !== undefined,
+  });
   return [
     `  ${heading(change, options)}\n`,
-    ...notes.map((note) => (note ? `  # (${printableLine(note)})\n` : "")),
+    ...notesOn(change, addressPrefix).map((note) => (note ? `  # (${printableLine(note)})\n` : "")),
     `${actionSymbol(action, style)} ${blockHeader(address)} ${body}\n`,
   ].join("");
 }
@@ -96,7 +101,7 @@ function fate({ action, reason, resumed }: ResourceChange, alarming: (word: stri
   }
 }
 
-function notesOn(change: ResourceChange, prefix: string): (string | false | undefined)[] {
+export function notesOn(change: ResourceChange, prefix: string): (string | false | undefined)[] {
   const { action, previousAddress, importing } = change;
   return [
     explanation(change),

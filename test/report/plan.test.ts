@@ -32,10 +32,10 @@ test("a plan that failed or is partial never claims that nothing changes", () =>
   expect(partial + render({ errored: true })).not.toContain("No changes");
 });
 
-test("takes a prefix for addresses and a note for each", () => {
-  const options = { schemas, style: PLAIN, addressPrefix: "component.x.", noteFor: (at: string) => `about ${at}` };
+test("takes a prefix for addresses", () => {
+  const options = { schemas, style: PLAIN, addressPrefix: "component.x." };
   expect(renderPlan(plan({ changes: [change(null, "")] }), options)).toContain(
-    "  # component.x.thing.a will be created\n  # (about thing.a)\n",
+    "  # component.x.thing.a will be created\n",
   );
 });
 

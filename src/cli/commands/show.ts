@@ -17,6 +17,7 @@ const CONFIGURATION_ADVICE = 'The JSON of a saved plan describes the configurati
 
 const FLAGS = {
   json: toggle("Print JSON for other tools. It includes sensitive values."),
+  html: toggle("Print a saved plan as one web page for review. It has no sensitive values."),
   plan: single("FILE", "Show this saved plan."),
   state: toggle("Show the current state. This is the default."),
   ...SENSITIVE_FLAGS,
@@ -34,14 +35,26 @@ export const command = defineCommand({
     if ([flags.state, flags.plan, operands[0]].filter(Boolean).length > 1) {
       fail("Conflicting options", "Give only one of -state, -plan and a file.");
     }
-    const project = await call.openProject();
     const name = flags.plan ?? operands[0];
+    if (flags.html) return showPage(call, name);
+    const project = await call.openProject();
     if (name === undefined) return showState(call, project, await project.state.read());
     const bytes = await readBytes(shell.directory, name);
     if (flags.plan === undefined && !isPlanFile(bytes)) return showState(call, project, decodeState(bytes, name));
     return showSavedPlan(call, project, await project.loadPlan({ name, bytes }));
   },
 });
+
+async function showPage({ flags, view, openProject }: Call<typeof FLAGS>, name: string | undefined): Promise<number> {
+  if (flags.json || flags["show-sensitive"])
+    fail("Conflicting options", "-html takes neither -json nor -show-sensitive.");
+  if (name === undefined) fail("-html needs a saved plan", 'Make one with "plan -out=FILE", and give its name.');
+  const project = await openProject();
+  const plan = await project.loadPlan(name);
+  const { reviewDocument } = await import("../../report/html/document.js");
+  view.print(await reviewDocument(plan, (changes) => project.why(plan, changes)));
+  return 0;
+}
 
 async function showState({ flags, view }: Call<typeof FLAGS>, project: Project, state: State): Promise<number> {
   const schemas = await project.schemasFor({ state });

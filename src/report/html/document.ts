@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import script from "./page/main.ts?browser";
+import styles from "./page/styles.css?browser";
+import { type Explain, type ReviewedPlan, reviewOf } from "./review.js";
+
+function allowing(inlined: string): string {
+  return `'sha256-${createHash("sha256").update(inlined).digest("base64")}'`;
+}
+
+function escaped(text: string): string {
+  return text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** One page that needs nothing else, and is allowed nothing else. */
+export async function reviewDocument(planned: ReviewedPlan, explain: Explain): Promise<string> {
+  const review = await reviewOf(planned, explain);
+  const policy = [
+    "default-src 'none'",
+    `script-src ${allowing(script)}`,
+    `style-src ${allowing(styles)}`,
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+  ];
+  const outline = [
+    review.summary,
+    ...review.warnings,
+    "",
+    ...review.entries.map(({ category, address }) => `${category} ${address}`),
+  ];
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${escaped(review.title)}</title>
+<link rel="icon" href="data:,">
+<style>${styles}</style>
+</head>
+<body>
+<pre class="outline">Without scripts, this page can show only an outline.
+
+${escaped(outline.join("\n"))}</pre>
+<script type="application/json" id="review">${JSON.stringify(review).replaceAll("<", "\\u003c")}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
