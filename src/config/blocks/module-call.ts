@@ -49,7 +49,7 @@ export function decodeModuleCall(block: Declaration, diagnostics: Diagnostic[]):
   };
 }
 
-function passedProviders(expression: Expression, diagnostics: Diagnostic[]): Map<string, ProviderReference> {
+export function passedProviders(expression: Expression, diagnostics: Diagnostic[]): Map<string, ProviderReference> {
   const pairs =
     asPairs(expression) ??
     fail("Invalid providers argument", "Write out a map, such as { aws = aws.east }.", expression.range);
