@@ -75,6 +75,31 @@ export declare interface BackendDescription {
     readonly config?: Readonly<Record<string, Data | undefined>> | undefined;
 }
 
+/** One link in the chain from a change back to what began it. */
+export declare interface Cause {
+    readonly kind: CauseKind;
+    /** An address, with the attribute or element that is meant. */
+    readonly subject: string;
+    /** Continues the sentence that `subject` begins. Its wording may change. */
+    readonly summary: string;
+    /** False where the plan shows only that this could have played a part. */
+    readonly certain: boolean;
+    readonly location?: {
+        readonly file: string;
+        readonly line: number;
+    };
+    /** As a plan prints them. Absent for collections, and for anything that is or may hold a secret. */
+    readonly values?: {
+        readonly before: string;
+        readonly after: string;
+    };
+    /** Indices into the explanation's `causes`. */
+    readonly because: readonly number[];
+}
+
+/** The kinds from `variable` on are first causes: nothing in the plan lies behind them. */
+export declare type CauseKind = "change" | "attribute" | "local" | "input" | "output" | "instances" | "trigger" | "order" | "variable" | "edit" | "drift" | "taint" | "request" | "data" | "function" | "provider" | "state";
+
 declare interface ChangeContext<S extends Schema, Client> extends Context<Client> {
     /**
      * Says what is already true of the remote object, so that it is stored even if the function goes on to throw.
@@ -144,6 +169,14 @@ export declare interface Diagnostic {
 export declare class DiagnosticError extends Error {
     readonly name = "DiagnosticError";
     readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Why changes are planned, as a graph with no cycles. It is flat, since chains can be long and can share links. */
+export declare interface Explanation {
+    readonly version: 1;
+    /** Indices into `causes`: one for each object that was asked about. */
+    readonly roots: readonly number[];
+    readonly causes: readonly Cause[];
 }
 
 declare type Flat<T> = {
@@ -276,6 +309,8 @@ export declare class Project {
     savePlan(plan: Plan, path: string): Promise<void>;
     /** Reads a plan file. Here and in `savePlan`, the path is relative to the working folder. */
     loadPlan(path: string): Promise<Plan>;
+    /** Traces the planned changes to an instance, a resource or a module back to what began them. */
+    why(plan: Plan, address: string): Promise<Explanation>;
     /** The root module's outputs, as the last apply left them. */
     outputs(options?: RunOptions): Promise<Outputs>;
     /** The stored objects, without refreshing them. Takes no lock. */

@@ -1,5 +1,6 @@
 // All that `import "groundplan"` gives. Each name is a promise, which api/groundplan.d.ts records: see "npm run api".
 export { type Diagnostic, DiagnosticError, type SourceLocation } from "./diagnostics/diagnostic.js";
+export type { Cause, CauseKind, Explanation } from "./plan/why/model.js";
 export type { ApplyOptions } from "./project/applying.js";
 export type * from "./project/data/types.js";
 export type { InitOptions, InitResult } from "./project/init.js";

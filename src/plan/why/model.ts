@@ -34,7 +34,7 @@ export interface Cause {
   readonly because: readonly number[];
 }
 
-/** Why changes are planned: a graph with no cycles, kept flat because chains can be thousands long and can share their links. */
+/** Why changes are planned, as a graph with no cycles. It is flat, since chains can be long and can share links. */
 export interface Explanation {
   readonly version: 1;
   /** Indices into `causes`: one for each object that was asked about. */

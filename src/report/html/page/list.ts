@@ -39,9 +39,8 @@ export class EntryList {
   /** Moves the focus to the next row or the one before. */
   step(by: 1 | -1): void {
     const stops = [...this.#rows.querySelectorAll<HTMLElement>(".entry > summary"), this.#more];
-    const current = stops.findIndex((stop) =>
-      (stop === this.#more ? stop : stop.parentElement)?.contains(document.activeElement),
-    );
+    const rows = stops.map((stop) => stop.closest(".entry") ?? stop);
+    const current = rows.findIndex((row) => row.contains(document.activeElement));
     stops[Math.max(current + by, 0)]?.focus();
   }
 
