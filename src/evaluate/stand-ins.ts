@@ -8,7 +8,7 @@ export interface StandIns {
   provider(address: InstanceAddress, config: ProviderConfigAddress): Promise<Provider> | undefined;
   /** Whether a configuration is a mock, so that its real provider must never be configured. */
   mocks(config: ProviderConfigAddress): boolean;
-  providerConfig(config: ProviderConfigAddress): Promise<Value> | undefined;
+  providerConfig(config: ProviderConfigAddress): Value | undefined;
   /** The outputs of a module instance in which nothing is to be evaluated. Any that is left out is null. */
   moduleOutputs(path: ModuleInstancePath): ReadonlyMap<string, Value> | undefined;
 }

@@ -49,8 +49,8 @@ export interface RunBlock {
   readonly module?:
     | { readonly source: string; readonly version: string | undefined; readonly range: Range }
     | undefined;
-  /** By `name` or `name.alias` inside the module. Undefined without a `providers` argument. */
-  readonly providers: ReadonlyMap<string, ProviderReference> | undefined;
+  /** By `name` or `name.alias` inside the module. */
+  readonly providers: ReadonlyMap<string, ProviderReference>;
   readonly overrides: readonly Override[];
   readonly assertions: readonly Condition[];
   /** Addresses such as `var.size`, `check.health` and `aws_instance.web[0]`. */

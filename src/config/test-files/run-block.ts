@@ -35,7 +35,7 @@ export function decodeRun({ labels: [name = ""], body, range }: Block, diagnosti
     planOptions: readPlanOptions(readFields(planOptions, PLAN_OPTIONS, diagnostics)),
     variables: readVariables(fields, diagnostics),
     module: module && readModule(readFields(module.body, MODULE, diagnostics)),
-    providers: fields.read("providers", (expression) => passedProviders(expression, diagnostics)),
+    providers: fields.read("providers", (expression) => passedProviders(expression, diagnostics)) ?? new Map(),
     overrides: readOverrides(fields, diagnostics),
     assertions: decodeConditions(fields.blocks("assert"), diagnostics),
     expectedFailures: readReferences(fields, "expect_failures", expectedFailure),

@@ -42,7 +42,7 @@ export function decodeTestFile(path: string, body: Body, diagnostics: Diagnostic
 }
 
 function checkPassedProviders(run: RunBlock, declared: TestFile["providers"], diagnostics: Diagnostic[]): void {
-  for (const reference of run.providers?.values() ?? []) {
+  for (const reference of run.providers.values()) {
     const name = formatProviderName(reference);
     if (declared.has(name)) continue;
     const detail = `This file has no provider or mock_provider block for ${name}.${didYouMean(name, declared.keys())}`;

@@ -1,5 +1,6 @@
 // Plans, applies and judges one run block.
 import { applyPlan } from "../../apply/applier.js";
+import { providerRequirements } from "../../config/requirements.js";
 import { type Diagnostic, diagnosticsOf, hasErrors, warning } from "../../diagnostics/diagnostic.js";
 import { describePlace } from "../../diagnostics/source.js";
 import type { Runtime } from "../../evaluate/runtime.js";
@@ -41,7 +42,8 @@ export async function executeRun(request: RunRequest): Promise<RunOutcome> {
   const { context, run, state, runtime } = request;
   try {
     const scope = new TestScope(context, run);
-    const standIns = new RunStandIns(context.file, run, scope, runtime.providers);
+    const schemas = await loadSchemas(runtime.providers, providerRequirements(run.tree).keys());
+    const standIns = new RunStandIns(context.file, run, scope, runtime.providers, schemas);
     const setup = { run: run.name, standIns, variables: scope.inputs() };
     const execution = { ...request, scope, setup, view: state.viewFor(standIns), runtime: { ...runtime, standIns } };
     const outcome = await (run.command === "plan" ? planOnly(execution) : planAndApply(execution));

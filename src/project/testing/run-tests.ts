@@ -9,9 +9,17 @@ import { readGivenVariables } from "./given-variables.js";
 import type { FileResult, TestEvent, TestOptions, TestResult } from "./model.js";
 import { configurationsOf, installedSuite, testPathsOf } from "./suite.js";
 
-/** Throws only if the tests cannot begin. No state or backend of the working folder is touched. */
+/** A test that fails is not thrown. No state or backend of the working folder is touched. */
 export async function runTests(run: Run, options: TestOptions): Promise<TestResult> {
-  const emit = (event: TestEvent): void => options.onTestEvent?.(event);
+  // A listener's fault must not come between a run and its cleanup.
+  const faults: unknown[] = [];
+  const emit = (event: TestEvent): void => {
+    try {
+      options.onTestEvent?.(event);
+    } catch (thrown) {
+      faults.push(thrown);
+    }
+  };
   const readGiven = await readGivenVariables(run);
   const paths = await chosenPaths(run, options.filter ?? []);
   const suite = await installedSuite(run, { paths, variables: { given: readGiven } });
@@ -26,6 +34,7 @@ export async function runTests(run: Run, options: TestOptions): Promise<TestResu
     const context = { file, main: tree.module, readGiven, functions, values: new Map(), outputs: new Map() };
     files.push(await new FileRunner(context, runtime, emit).run());
     await run.providers.pool.closeUnused();
+    if (faults.length > 0) throw faults[0];
   }
   return { status: run.signal.aborted ? "error" : worstOf(files.map(({ status }) => status)), files };
 }

@@ -13,13 +13,14 @@ import { didYouMean } from "../../diagnostics/suggest.js";
 import { getOrAdd } from "../../evaluate/maps.js";
 import type { StandIns } from "../../evaluate/stand-ins.js";
 import type { Expression } from "../../hcl/ast.js";
+import type { SchemaLookup } from "../../plan/json/schemas.js";
 import type { Providers } from "../../providers/pool.js";
 import type { Provider } from "../../providers/provider.js";
 import type { BlockSchema } from "../../providers/schema.js";
 import { ConversionError } from "../../values/convert.js";
 import { unmarkDeep } from "../../values/marks.js";
 import { formatPath } from "../../values/path.js";
-import { isMapping, isWhollyKnown, type MappingValue, objectValue, type Value } from "../../values/value.js";
+import { isMapping, isWhollyKnown, type MappingValue, objectValue, type Value, withMarks } from "../../values/value.js";
 import { MockProvider, type Script } from "./mock-provider.js";
 import { fillComputed } from "./mock-values.js";
 import { findOverride } from "./overrides.js";
@@ -50,12 +51,12 @@ export class RunStandIns implements StandIns {
   readonly #providers: TestProviders;
   readonly #values = new Map<Expression, MappingValue>();
 
-  constructor(file: LoadedFile, run: LoadedRun, scope: TestScope, pool: Providers) {
+  constructor(file: LoadedFile, run: LoadedRun, scope: TestScope, pool: Providers, schemas: SchemaLookup) {
     this.#file = file;
     this.#run = run;
     this.#scope = scope;
     this.#pool = pool;
-    this.#providers = new TestProviders(file, run, scope);
+    this.#providers = new TestProviders(file, run, scope, schemas);
     this.tree = this.#providers.tree;
   }
 
@@ -81,18 +82,16 @@ export class RunStandIns implements StandIns {
     return new MockProvider(real, this.#script(address, schema.block, choice));
   }
 
-  providerConfig(config: ProviderConfigAddress): Promise<Value> | undefined {
-    const block = this.#providers.blockFor(config);
-    return (
-      block && this.#pool.schema(config.source).then((schema) => this.#providers.decode(config, block, schema.config))
-    );
+  providerConfig(config: ProviderConfigAddress): Value | undefined {
+    return this.#providers.configFor(config);
   }
 
   moduleOutputs(module: ModuleInstancePath): ReadonlyMap<string, Value> | undefined {
     const override = this.#override({ kind: "module", module });
     if (!override) return undefined;
     const tree = module.reduce<ModuleTree | undefined>((parent, { name }) => parent?.children.get(name), this.tree);
-    return this.#given(override.values, "output", tree?.module.outputs ?? new Map()).entries;
+    const { entries, marks } = this.#given(override.values, "output", tree?.module.outputs ?? new Map());
+    return new Map([...entries].map(([name, value]) => [name, withMarks(value, marks)]));
   }
 
   #override(target: Target): Override | undefined {

@@ -1,5 +1,6 @@
-import { formatInstance } from "../../config/addresses.js";
-import type { Plan } from "../../plan/model.js";
+import { formatInstance, type InstanceAddress } from "../../config/addresses.js";
+import { fail } from "../../diagnostics/diagnostic.js";
+import type { Plan, ResourceChange } from "../../plan/model.js";
 import { memoryRecorder } from "../../state/memory.js";
 import { objectKey, type State, type StateRecorder, type StoredObject } from "../../state/model.js";
 import type { GivenVariables } from "../variables.js";
@@ -54,20 +55,26 @@ export class TestState {
   /** Takes on a view, and gives the recorder with which to apply a plan that was made from it. */
   open(view: View, plan: Plan, setup: Setup): StateRecorder {
     const { standIns } = setup;
+    const changes = plan.changes.filter(({ address }) => address.mode === "managed");
+    const real = changes.filter(({ address, provider }) => !standIns.covers(address, provider));
+    const mocked = changes.filter(({ address, provider }) => standIns.covers(address, provider));
+    // Real objects can be destroyed only by a setup that has their real providers.
+    const isCutOff = [...this.real.objects.values()].some(({ provider }) => standIns.mocks(provider));
+    const forCleanup = (isCutOff && this.setup) || setup;
+    const tangled = real.find(
+      (change) => view.madeUp.has(formatInstance(originOf(change))) || forCleanup.standIns.mocks(change.provider),
+    );
+    if (tangled) refuseMixing(tangled, setup);
+
     this.#adopt(view);
-    for (const change of plan.changes) {
-      if (!standIns.covers(change.address, change.provider)) {
-        this.hasImports ||= change.importing !== undefined;
-        continue;
-      }
-      const key = objectKey({ address: change.previousAddress ?? change.address, deposed: change.deposed });
+    this.setup = forCleanup;
+    this.hasImports ||= real.some(({ importing }) => importing);
+    for (const change of mocked) {
+      const key = objectKey({ address: originOf(change), deposed: change.deposed });
       const object = view.state.objects.get(key);
       if (object && !view.madeUp.has(formatInstance(object.address))) this.#hidden.set(key, object);
       this.#madeUp.add(formatInstance(change.address));
     }
-    // Real objects can be destroyed only by a setup that has their real providers.
-    const isCutOff = [...this.real.objects.values()].some(({ provider }) => standIns.mocks(provider));
-    if (!this.setup || !isCutOff) this.setup = setup;
     return this.#recorder;
   }
 
@@ -104,4 +111,15 @@ export class TestState {
     this.#madeUp = new Set(madeUp);
     this.#hidden = new Map(hidden);
   }
+}
+
+function originOf({ address, previousAddress }: ResourceChange): InstanceAddress {
+  return previousAddress ?? address;
+}
+
+function refuseMixing({ address }: ResourceChange, { run }: Setup): never {
+  const detail =
+    `The run "${run}" would manage ${formatInstance(address)} for real, where an earlier run used a mock, in a way ` +
+    "that could not be cleaned up safely. Give the run a state_key of its own.";
+  fail("Cannot mix real and mocked objects in this state", detail);
 }
