@@ -1,3 +1,4 @@
+import { MAX_TEXT_LENGTH } from "../hcl/limits.js";
 import { ArgumentError } from "../hcl/scope.js";
 import { STRING } from "../values/type.js";
 import { stringValue } from "../values/value.js";
@@ -6,7 +7,6 @@ import { decodeText, encodeText } from "./character-sets.js";
 import { define, type Family, text, textFunction } from "./define.js";
 import { gzip } from "./gzip/gzip.js";
 import { zlib } from "./libraries.js";
-import { MAX_TEXT_LENGTH } from "./limits.js";
 
 function gunzip(bytes: Buffer): Buffer {
   try {

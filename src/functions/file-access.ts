@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Environment } from "../diagnostics/environment.js";
+import { MAX_TEXT_LENGTH } from "../hcl/limits.js";
 import { ArgumentError } from "../hcl/scope.js";
-import { MAX_TEXT_LENGTH } from "./limits.js";
 
 const CHUNK_BYTES = 64 * 1024;
 

@@ -1,8 +1,5 @@
+import { MAX_ELEMENTS, MAX_TEXT_LENGTH } from "../hcl/limits.js";
 import { ArgumentError } from "../hcl/scope.js";
-
-/** The longest text that a function builds or reads. */
-export const MAX_TEXT_LENGTH = 128 * 1024 * 1024;
-const MAX_ELEMENTS = 5_000_000;
 
 export function checkTextLength(length: number): void {
   if (length > MAX_TEXT_LENGTH) {

@@ -5,6 +5,7 @@ import { STRING } from "../values/type.js";
 import { deepMarks, isWhollyKnown, stringValue, unknownValue, type Value, withMarks } from "../values/value.js";
 import type { RepeatExpression, TemplateExpression } from "./ast.js";
 import { evaluateNode } from "./evaluate.js";
+import { MAX_TEXT_LENGTH } from "./limits.js";
 import { describeValue, type Problems, report } from "./problems.js";
 import type { Scope } from "./scope.js";
 
@@ -21,6 +22,7 @@ export function evaluateTemplate({ parts }: TemplateExpression, scope: Scope, pr
     marks |= value.marks;
     known &&= value.kind !== "unknown";
     const piece = value.kind === "unknown" ? "" : textOf(value, part.range, problems);
+    if (text.length + piece.length > MAX_TEXT_LENGTH) return refuseLength(problems, part.range);
     if (known && problems.length === start) text += piece;
   }
   if (problems.length > start) return withMarks(unknownValue(STRING, { notNull: true }), marks);
@@ -31,8 +33,14 @@ export function evaluateRepeat({ loop }: RepeatExpression, scope: Scope, problem
   const turns = evaluateNode(loop, scope, problems);
   if (turns.kind !== "tuple") return unknownValue(STRING);
   if (!isWhollyKnown(turns)) return withMarks(unknownValue(STRING), turns.marks);
-  const text = turns.items.map((item) => textOf(item, loop.range, problems)).join("");
-  return withMarks(stringValue(text), deepMarks(turns));
+  const pieces = turns.items.map((item) => textOf(item, loop.range, problems));
+  if (pieces.reduce((sum, piece) => sum + piece.length, 0) > MAX_TEXT_LENGTH) return refuseLength(problems, loop.range);
+  return withMarks(stringValue(pieces.join("")), deepMarks(turns));
+}
+
+function refuseLength(problems: Problems, range: Range): Value {
+  const detail = `A template may make at most ${MAX_TEXT_LENGTH.toLocaleString("en")} characters.`;
+  return report(problems, "Text is too long", detail, range);
 }
 
 function textOf(value: Value, range: Range, problems: Problems): string {

@@ -1,3 +1,4 @@
+import { fail } from "../diagnostics/diagnostic.js";
 import {
   isMapping,
   isSequence,
@@ -10,6 +11,7 @@ import {
 import type { Expression, ForExpression } from "./ast.js";
 import { asCondition } from "./conditional.js";
 import { evaluateNode } from "./evaluate.js";
+import { MAX_ELEMENTS } from "./limits.js";
 import { evaluateKey, reportDuplicate, Shape } from "./object.js";
 import { ANY_UNKNOWN, conceal, describeValue, type Problems, report } from "./problems.js";
 import type { FunctionDefinition, Scope } from "./scope.js";
@@ -26,6 +28,12 @@ export function evaluateFor(node: ForExpression, scope: Scope, problems: Problem
   return kind === "dynamic" ? ANY_UNKNOWN : new Loop(node, scope, problems).run(collection);
 }
 
+/** Thrown, not reported: neither `try` nor the loops around it should go on. */
+function refuseSize({ range }: ForExpression): never {
+  const detail = `A "for" may make at most ${MAX_ELEMENTS.toLocaleString("en")} elements, counting those of the loops inside it.`;
+  fail("Too many elements", detail, range);
+}
+
 function hasElements(value: Value): boolean {
   return isSequence(value) ? value.items.length > 0 : isMapping(value) && value.entries.size > 0;
 }
@@ -35,6 +43,8 @@ class Loop implements Scope {
   private readonly node: ForExpression;
   private readonly outer: Scope;
   private readonly problems: Problems;
+  /** Shared with the loops around it, since nesting multiplies. */
+  private readonly made: { elements: number };
   private readonly shape = new Shape();
   private key = ANY_UNKNOWN;
   private value = ANY_UNKNOWN;
@@ -43,6 +53,7 @@ class Loop implements Scope {
     this.node = node;
     this.outer = outer;
     this.problems = problems;
+    this.made = outer instanceof Loop ? outer.made : { elements: 0 };
   }
 
   variable(name: string): Value | undefined {
@@ -103,7 +114,9 @@ class Loop implements Scope {
       this.key = key;
       this.value = value;
       const test = condition && this.shape.decidedBy(this.test(condition));
-      if (!condition || (test?.kind === "bool" && test.value)) visit();
+      if (condition && !(test?.kind === "bool" && test.value)) return;
+      if (++this.made.elements > MAX_ELEMENTS) refuseSize(this.node);
+      visit();
     };
     if (isMapping(collection)) for (const [key, value] of collection.entries) turn(stringValue(key), value);
     if (!isSequence(collection)) return;

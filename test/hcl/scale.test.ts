@@ -17,6 +17,18 @@ test.each([
   expect(show(evaluated(text))).toBe(expected);
 });
 
+test.each([
+  ["nested loops", "try([for l in [[%]] : [for a in l : [for b in l : [for c in l : c]]]], 0)", "5,000,000 elements"],
+  [
+    "a template",
+    '[for s in ["%"] : [for t in ["%{for a in [%]}${s}%{endfor}"] : "%{for b in [%]}${t}%{endfor}"]]',
+    "characters",
+  ],
+])("runaway growth in %s is refused", (_name, text, limit) => {
+  const expanded = text.replaceAll(/%(?!{)/g, "0,".repeat(500));
+  expect(() => evaluated(expanded)).toThrow(limit);
+});
+
 describe("nesting", () => {
   test.each([
     ["operators", 7, "true || true && 1 == 1 < 1 + 1 * (", "1", ")", "true"],
