@@ -14,6 +14,8 @@ const MOST_EMBEDDED = 200;
  * copies carry no mark. This finds them, so that they can be hidden when shown.
  */
 export class Secrets {
+  /** The secrets that `hideIn` has found copied into strings, leaving out those too short to trace further. */
+  readonly copied = new Set<string>();
   readonly #texts = new Set<string>();
   readonly #embedded: string[] = [];
   /** Attributes with something sensitive in them, which a computed attribute may mirror part for part. */
@@ -59,7 +61,16 @@ export class Secrets {
   }
 
   #hideComputed(value: Value): Value {
+    this.#noteCopies(value);
     return this.#hideTexts(this.#sources.reduce((hidden, source) => mirrorMarks(source, hidden), value));
+  }
+
+  #noteCopies(value: Value): void {
+    if (value.marks & SENSITIVE) return;
+    if (isSequence(value)) for (const item of value.items) this.#noteCopies(item);
+    if (isMapping(value)) for (const child of value.entries.values()) this.#noteCopies(child);
+    if (value.kind !== "string") return;
+    for (const secret of this.#embedded) if (value.value.includes(secret)) this.copied.add(secret);
   }
 
   #hideTexts(value: Value): Value {
@@ -69,6 +80,16 @@ export class Secrets {
     if (textsOf(value).some(isCopy)) return withMarks(value, SENSITIVE);
     return mapChildren(value, (child) => this.#hideTexts(child));
   }
+}
+
+/** Marks each string that holds one of the secrets. */
+export function hideContaining(value: Value, secrets: readonly string[]): Value {
+  const sought = secrets.slice(0, MOST_EMBEDDED);
+  const hide = (part: Value): Value => {
+    if (part.kind !== "string") return mapChildren(part, hide);
+    return sought.some((secret) => part.value.includes(secret)) ? withMarks(part, SENSITIVE) : part;
+  };
+  return hide(value);
 }
 
 function holdsSecret(value: Value): boolean {

@@ -7,6 +7,7 @@ import { printMembers } from "./diff/print.js";
 import { diffSensitive, diffValues } from "./diff/values.js";
 import { renderDrift } from "./drift.js";
 import { asShown } from "./outputs.js";
+import { withPassedOnHidden } from "./passed-on.js";
 import { paint, printableLine, type Style, wrap } from "./style.js";
 import { countChanges, planSummary } from "./summary.js";
 
@@ -38,8 +39,9 @@ export const DEFERRAL_REASONS: Readonly<Record<DeferralReason, string>> = {
   deferred_prereq: "it depends on something that is deferred",
 };
 
-export function renderPlan(plan: Plan, options: PlanOptions): string {
-  const { style } = options;
+export function renderPlan(made: Plan, options: PlanOptions): string {
+  const { style, schemas } = options;
+  const plan = withPassedOnHidden(made, schemas);
   const changes = plan.changes.filter(isWorthShowing);
   const drift = renderDrift(plan, options);
   const outputs = outputSection(plan.outputs, style);

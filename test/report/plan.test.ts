@@ -76,3 +76,17 @@ describe("drift", () => {
     expect([...render({ drift, ...parts }).matchAll(/~ (\w+) +=/g)].map((match) => match[1])).toEqual(expected);
   });
 });
+
+test("a copy of a secret stays hidden in what depends on the copier, and only there", () => {
+  const copier = 'input = secret("hunter2"), output = "hunter2"';
+  const text = render({
+    changes: [
+      change(copier, copier, { action: "no-op" }),
+      change('text = "user:hunter2"', null, {}, "thing.user"),
+      change('text = "chance:hunter2"', null, {}, "thing.other"),
+    ],
+    resources: new Map([["thing.user", { dependencies: ["thing.a"], createBeforeDestroy: false }]]),
+  });
+  expect(text).not.toContain("user:hunter2");
+  expect(text).toContain("chance:hunter2");
+});
