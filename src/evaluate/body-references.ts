@@ -16,6 +16,15 @@ export function bodyReferences(body: Body, schema: BlockSchema, diagnostics: Dia
   return references;
 }
 
+/** The mistakes in a body's structure, which need no evaluation to find. */
+export function layoutMistakes(body: Body, schema: BlockSchema): Diagnostic[] {
+  const { diagnostics, blocks } = layoutOf(body, schema);
+  const inner = [...blocks.values()].flatMap((group) =>
+    group.written.flatMap((block) => layoutMistakes(block.body, group.schema.block)),
+  );
+  return [...diagnostics, ...inner];
+}
+
 /** Passes on each expression in a body, with the names that the dynamic blocks around it bind. */
 export function forEachExpression(
   body: Body,

@@ -110,7 +110,8 @@ function linkModule(to: Of<"module">, reference: Reference, { module, usage }: S
   }
   const output = child.outputs.get(to.output);
   if (!output) {
-    // Left for evaluation to report, since try() may be expecting it.
+    // Left for evaluation to report, since try() may be expecting it. Near misses are there for it to suggest.
+    for (const name of child.outputs.keys()) if (didYouMean(to.output, [name])) read.names.add(name);
     usage.needs.add(child.call);
     return [];
   }

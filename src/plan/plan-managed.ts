@@ -70,8 +70,13 @@ async function planChange(
   const damaged = prior !== null && stored?.tainted === true;
   const resumed = damaged && context.resume.has(name);
   const tainted = damaged && !resumed;
-  const demand = prior && replacementDemand(context, instance);
-  const input = { prior: tainted ? null : prior, config, ignore: instance.ignored(), replace: Boolean(demand) };
+  const demand = replacementDemand(context, instance);
+  const input = {
+    prior: tainted ? null : prior,
+    config,
+    ignore: instance.ignored(),
+    replace: Boolean(prior && demand),
+  };
   const { change, deferred } = instance.accept(await planObject(type, input));
   if (deferred) return defer(context, instance, deferred);
   if (!change) abandon();

@@ -4,7 +4,7 @@ import { referenceOf } from "../config/references.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import type { ResourceInstance } from "../evaluate/resource-instance.js";
 import { traverse } from "../hcl/access.js";
-import { asTraversal } from "../hcl/analyze.js";
+import { asNative, asTraversal } from "../hcl/analyze.js";
 import type { Expression, Traversal, TraversalStep } from "../hcl/ast.js";
 import { evaluate } from "../hcl/evaluate.js";
 import type { Scope } from "../hcl/scope.js";
@@ -57,6 +57,10 @@ export function firedTrigger(instance: ResourceInstance, draft: Draft): Expressi
     if (to.key === undefined && rest.length === 0) return draft.altered.has(formatResource(address));
 
     const change = draft.changes.get(formatInstance(address));
+    // A key that names no instance would otherwise never fire, and never say so.
+    if (!change && to.key !== undefined && !draft.stored.has(formatInstance(address))) {
+      evaluate(asNative(expression) ?? expression, instance.scope);
+    }
     if (!change || !(change.action === "update" || isReplacement(change.action))) return false;
     if (rest.length === 0) return true;
     const [before, after] = [partOf(change.before, rest), partOf(change.after, rest)];

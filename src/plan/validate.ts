@@ -1,8 +1,9 @@
 import type { ModuleTree } from "../config/model.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { decodeBody } from "../evaluate/body.js";
+import { layoutMistakes } from "../evaluate/body-references.js";
 import { Evaluator, type Phase } from "../evaluate/evaluator.js";
-import { buildGraph } from "../evaluate/graph.js";
+import { buildGraph, isResource } from "../evaluate/graph.js";
 import type { Graph, ProviderNode, ResourceNode } from "../evaluate/nodes.js";
 import { placed } from "../evaluate/placed.js";
 import { abandon, Problems } from "../evaluate/problems.js";
@@ -80,6 +81,9 @@ export async function soundGraph(tree: ModuleTree, runtime: Runtime, problems: P
 export async function validGraph(tree: ModuleTree, runtime: Runtime, problems: Problems): Promise<Graph> {
   const { graph, diagnostics } = await buildGraph(tree, runtime.providers);
   problems.add(diagnostics);
+  for (const node of graph.faulty) {
+    if (isResource(node)) problems.add(layoutMistakes(node.declaration.body, node.schema.block));
+  }
   await validateGraph(graph, runtime, problems);
   return problems.failed ? abandon() : graph;
 }

@@ -3,6 +3,7 @@ import { loadModule } from "../config/load-module.js";
 import type { Module, ModuleTree } from "../config/model.js";
 import type { StaticContext } from "../config/static-scope.js";
 import { fail } from "../diagnostics/diagnostic.js";
+import { withReferenceErrors } from "../evaluate/further-mistakes.js";
 import { builtInFunctions } from "../functions/library.js";
 import { checkLocks } from "../install/installed.js";
 import { installedModules } from "../install/modules.js";
@@ -46,7 +47,7 @@ export async function loadTree(run: Run): Promise<Configuration> {
     locateModule: installedModules(run.site),
     hostFor: run.providers.hostChooser(),
   });
-  run.report(diagnostics);
+  run.report(await withReferenceErrors(diagnostics, tree, run.providers.pool));
   return { tree, module: tree.module, variables };
 }
 

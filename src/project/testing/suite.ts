@@ -8,6 +8,7 @@ import { walkTree } from "../../config/requirements.js";
 import { findTestFiles, loadTestFile } from "../../config/test-files/load.js";
 import type { RunBlock, TestFile } from "../../config/test-files/model.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { withReferenceErrors } from "../../evaluate/further-mistakes.js";
 import { installedModules } from "../../install/modules.js";
 import { staticContextOf } from "../configuration.js";
 import type { Run } from "../run.js";
@@ -24,7 +25,7 @@ export interface LoadedFile extends TestFile {
   readonly requiredProviders: ReadonlyMap<string, ProviderRequirement>;
 }
 
-export interface Suite {
+interface Suite {
   readonly tree: ModuleTree;
   readonly tests: readonly LoadedFile[];
   readonly diagnostics: readonly Diagnostic[];
@@ -50,7 +51,7 @@ export async function installedSuite(
     hostFor: run.providers.hostChooser(),
   };
   const suite = await loadSuite(options, chosen.paths ?? (await testPathsOf(run)));
-  run.report(suite.diagnostics);
+  run.report(await withReferenceErrors(suite.diagnostics, suite.tree, run.providers.pool));
   return suite;
 }
 
@@ -75,7 +76,7 @@ export async function loadSuite(options: LoadOptions, paths: readonly string[]):
 }
 
 /** Such as `test.tests.main`: how the peers name a test file in modules.json and in lists of providers. */
-export function testFileKey({ path }: TestFile): string {
+function testFileKey({ path }: TestFile): string {
   const { dir, base } = posix.parse(path);
   const stem = base.replace(/\.(tf|tofu)test\.(hcl|json)$/, "");
   return ["test", ...dir.split("/").filter(Boolean), stem].join(".");
