@@ -15,7 +15,7 @@ const MOCK_FILE = shape([], MOCK_BLOCKS);
 const MOCK_PROVIDER = shape(["alias", "for_each", "source", "override_during"], MOCK_BLOCKS);
 const MOCK_TYPE = shape(["defaults", "override_during"]);
 
-export type MockData = Pick<Mock, "defaults" | "overrides">;
+type MockData = Pick<Mock, "defaults" | "overrides">;
 
 export function decodeMockProvider(
   { labels: [name = ""], body, range }: Block,

@@ -1,12 +1,11 @@
 import { type Diagnostic, fail } from "../../diagnostics/diagnostic.js";
-import { asPairs } from "../../hcl/analyze.js";
 import type { Block, Expression, Traversal } from "../../hcl/ast.js";
 import { emptyBody } from "../../hcl/body.js";
 import { targetOf } from "../address-syntax.js";
-import { formatInstance, formatProviderName, type InstanceAddress } from "../addresses.js";
+import { formatInstance, type InstanceAddress } from "../addresses.js";
 import { decodeConditions } from "../blocks/conditions.js";
 import { checkName, type Fields, notBuilt, readFields, shape } from "../blocks/fields.js";
-import { providerReference } from "../blocks/meta-arguments.js";
+import { passedProviders } from "../blocks/module-call.js";
 import { listItems, traversalIn } from "../blocks/static-forms.js";
 import { constantString } from "../constants.js";
 import { parseConstraints } from "../versions.js";
@@ -48,17 +47,6 @@ export function checkSettings(fields: Fields, diagnostics: Diagnostic[]): void {
   fields.bool("parallel");
   const skipCleanup = fields.expression("skip_cleanup");
   if (skipCleanup) diagnostics.push(notBuilt("skip_cleanup", skipCleanup.range));
-}
-
-function passedProviders(map: Expression, diagnostics: Diagnostic[]): RunBlock["providers"] {
-  const pairs =
-    asPairs(map) ?? fail("Invalid providers argument", "Write out a map, such as { aws = aws.east }.", map.range);
-  return new Map(
-    pairs.map(({ key, value }) => [
-      formatProviderName(providerReference(key, diagnostics)),
-      providerReference(value, diagnostics),
-    ]),
-  );
 }
 
 function readReferences<T>(fields: Fields, name: string, interpret: (traversal: Traversal) => T): T[] {

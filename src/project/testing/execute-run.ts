@@ -18,7 +18,7 @@ import type { LoadedRun } from "./suite.js";
 import { type FileContext, mentionsIn, TestScope } from "./test-scope.js";
 import type { Setup, TestState, View } from "./test-state.js";
 
-export interface RunRequest {
+interface RunRequest {
   readonly context: FileContext;
   readonly run: LoadedRun;
   readonly state: TestState;
@@ -27,7 +27,7 @@ export interface RunRequest {
   onChange(): void;
 }
 
-export interface RunOutcome extends Judgement {
+interface RunOutcome extends Judgement {
   readonly product?: RunProduct | undefined;
   readonly outputs?: ReadonlyMap<string, Value> | undefined;
 }

@@ -3,7 +3,7 @@ import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import type { CheckResult } from "../../state/model.js";
 import type { LoadedRun } from "./suite.js";
 
-export interface Sifted {
+interface Sifted {
   /** All but the expected failures. A check block's failure is an error here. */
   readonly remaining: Diagnostic[];
   /** An error for each failure that was expected and did not happen. */
