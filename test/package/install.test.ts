@@ -20,7 +20,7 @@ const clone = join(top, "clone");
 
 async function shell(cwd: string, script: string): Promise<string> {
   const env = {
-    ...process.env,
+    ...Object.fromEntries(Object.entries(process.env).filter(([key]) => !key.startsWith("TF_"))),
     PATH: [join(top, "global/bin"), process.env.PATH].join(delimiter),
     npm_config_prefix: join(top, "global"),
     npm_config_prefer_offline: "true",
@@ -44,7 +44,7 @@ async function consumer(folder: string, ...packages: string[]): Promise<string> 
 }
 
 function expectTour(output: string): void {
-  const acts = ["2 added, 0 changed", "Hello, world!", "Edited by hand", "1 to change", "changed, 0 destroyed"];
+  const acts = ["2 added, 0 changed", "Hello, world!", "Edited by hand", "changed outside", "0 added, 2 changed"];
   expect(output).toMatch(new RegExp([...acts, "Hello, world!", "2 destroyed"].join("[^]*")));
 }
 
