@@ -19,11 +19,20 @@ export function entryView(review: Review, entry: Entry, index: number): HTMLDeta
   const summary = element("summary", {}, [
     span(`badge ${category}`, LABELS[category]),
     element("code", { className: "address" }, [address]),
-    span("note", notes[0] ?? ""),
+    span("note", notes[0] ?? gistOf(review, entry, index)),
   ]);
   const view = element("details", { className: "entry" }, [summary]);
   view.addEventListener("toggle", () => view.append(bodyOf(review, entry, index)), { once: true });
   return view;
+}
+
+/** The first of the attributes behind a change. */
+function gistOf({ explanation: { roots, causes } }: Review, { address, category }: Entry, index: number): string {
+  const direct = causes[roots[index] ?? -1]?.because.flatMap((each) => causes[each] ?? []) ?? [];
+  const [first] = direct;
+  if (!first?.subject.startsWith(address) || category === "create") return "";
+  const rest = direct.length > 1 ? `, and ${direct.length - 1} more` : "";
+  return `${first.subject.slice(address.length + 1)} ${first.summary}${rest}`;
 }
 
 function bodyOf({ explanation }: Review, { notes, diff, fullDiff }: Entry, index: number): HTMLElement {
