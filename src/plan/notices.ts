@@ -4,12 +4,14 @@ import type { State } from "../state/model.js";
 import type { PlanContext } from "./context.js";
 
 /** A create that was under way when a run died may have left an object that no state knows. */
-export function interruptionWarnings(state: State): Diagnostic[] {
+export function interruptionWarnings(state: State, isComponent = false): Diagnostic[] {
   return Array.from(state.interrupted.keys(), (address) => {
     const quoted = `'${address.replaceAll("'", "'\\''")}'`;
+    // A stack has no import command.
+    const command = isComponent ? ". " : ` or with:\n\n  groundplan import ${quoted} ID\n\n`;
     const detail =
       `An earlier run ended while it was creating ${address}, so the object may exist without being in the state. ` +
-      `Look for it. If it exists, adopt it with an import block or with:\n\n  groundplan import ${quoted} ID\n\n` +
+      `Look for it. If it exists, adopt it with an import block${command}` +
       "Otherwise just apply. This warning lasts until the address is next applied or imported.";
     return { ...warning(`The creation of ${address} was interrupted`, detail), address };
   });

@@ -56,7 +56,7 @@ type Findings = Pick<Plan, "outputs" | "checks" | "relevantAttributes">;
 
 export async function createPlan(request: PlanRequest, runtime: Runtime): Promise<PlanResult> {
   const problems = new Problems();
-  problems.add(interruptionWarnings(request.state));
+  problems.add(interruptionWarnings(request.state, runtime.providerConfigs !== undefined));
   let plan: Plan | undefined;
   await problems.attempt(async () => {
     // A destroy must not be stopped by a fault in something that it does not use.
