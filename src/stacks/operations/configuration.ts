@@ -1,0 +1,77 @@
+import type { ProviderSource } from "../../config/addresses.js";
+import type { ModuleTree } from "../../config/model.js";
+import type { WrittenConstraint } from "../../config/requirements.js";
+import { builtInFunctions } from "../../functions/library.js";
+import type { FunctionDefinition } from "../../hcl/scope.js";
+import { checkLocks } from "../../install/installed.js";
+import { installedModules } from "../../install/modules.js";
+import { installProviders } from "../../install/providers.js";
+import { type InitResult, loadInstalling } from "../../project/init.js";
+import { installRunOf, type Run } from "../../project/run.js";
+import { loadDeployments } from "../config/deployments.js";
+import { type LinkedStack, linkStack } from "../config/link.js";
+import { type Finders, loadStack } from "../config/load.js";
+import { modulesIn, type StackConfig, stacksIn } from "../config/model.js";
+import { moduleWith } from "../config/module-with.js";
+import { type Recording, recordingFinders } from "../config/recording.js";
+import type { StackInitOptions } from "../types.js";
+
+export interface Configuration {
+  readonly stack: LinkedStack;
+  readonly recording: Recording;
+}
+
+export function functionsOf(
+  { site: { directory, environment } }: Run,
+  pure: boolean,
+): ReadonlyMap<string, FunctionDefinition> {
+  return builtInFunctions({ directory, environment, pure });
+}
+
+function load(run: Run, finders: Finders): ReturnType<typeof loadStack> {
+  return loadStack({ ...finders, functions: functionsOf(run, true), originalDirectory: run.originalDirectory });
+}
+
+function packagesOf(run: Run, root: StackConfig): Map<ProviderSource, WrittenConstraint[]> {
+  const own = stacksIn(root).map(
+    ({ requiredProviders }): ModuleTree => ({
+      path: [],
+      directory: ".",
+      module: moduleWith({ requiredProviders }),
+      children: new Map(),
+    }),
+  );
+  return run.providers.packagesFor([...own, ...modulesIn(root)]);
+}
+
+/** The stack as init left it, or as other finders give it. */
+export async function loadConfiguration(run: Run, given?: Finders): Promise<Configuration> {
+  const finders = recordingFinders(
+    given ?? { files: run.files, locateModule: installedModules(run.site), hostFor: run.providers.hostChooser() },
+  );
+  const loaded = await load(run, finders);
+  run.report(loaded.diagnostics);
+  run.report(checkLocks(run.site, run.providers.locks, packagesOf(run, loaded.stack)));
+  const { stack, diagnostics } = await linkStack(loaded.stack, run.providers.pool);
+  run.report(diagnostics);
+  return { stack, recording: finders.recording() };
+}
+
+/** Installs modules and providers. It reads no state, since a stack must name every provider that its objects need. */
+export async function init(run: Run, options: StackInitOptions): Promise<InitResult["lockFile"]> {
+  const { upgrade = false, readonlyLockFile: readonly = false, pluginDirectories = [] } = options;
+  await loadDeployments(run.files);
+  run.emit({ kind: "initializing", part: "modules" });
+  const { stack, diagnostics } = await loadInstalling(installRunOf(run), { upgrade, pluginDirectories }, (finders) =>
+    load(run, { ...finders, files: run.files }),
+  );
+  run.report(diagnostics);
+  run.emit({ kind: "initializing", part: "providers" });
+  const installed = await installProviders(installRunOf(run), packagesOf(run, stack), {
+    upgrade,
+    readonly,
+    pluginDirectories,
+  });
+  run.report(installed.diagnostics);
+  return installed.lockFile;
+}

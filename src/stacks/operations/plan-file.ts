@@ -1,0 +1,74 @@
+import { isError } from "../../diagnostics/diagnostic.js";
+import { type Container, seal, unseal } from "../../plan/container.js";
+import type { OutputChange, Plan } from "../../plan/model.js";
+import { type PackedPlan, packPlan, unpackPlan } from "../../plan/packed-plan.js";
+import { type PackedValue, ValuePacker, ValueUnpacker } from "../../plan/value-table.js";
+import { checkVersions, writePlanFile } from "../../project/plan-file.js";
+import { readBytes } from "../../project/read-bytes.js";
+import type { Run } from "../../project/run.js";
+import { type Recording, replayingFinders } from "../config/recording.js";
+import type { ComponentChange, RoundPlan } from "../plan/model.js";
+import type { StackPlan } from "../types.js";
+import { loadConfiguration } from "./configuration.js";
+import { publicStackPlan } from "./public.js";
+import { type PlannedRound, schemasOf } from "./rounds.js";
+
+const STACK_PLAN_FILE: Container = { title: "Groundplan stack plan", version: 1 };
+
+type WithPlan<Change, P> = Change extends { readonly plan: Plan }
+  ? Omit<Change, "plan"> & { readonly plan: P }
+  : Change;
+
+/** Any change to this shape needs a new format version. It has no deployment file, since those may hold ephemeral values. */
+interface Content extends Pick<PlannedRound, "deployment" | "overridden" | "providerVersions"> {
+  readonly recording: Recording;
+  readonly types: readonly string[];
+  readonly plan: Omit<RoundPlan, "variables" | "components" | "outputs"> & {
+    readonly variables: readonly (readonly [string, PackedValue])[];
+    readonly components: readonly WithPlan<ComponentChange, PackedPlan>[];
+    readonly outputs: readonly (Omit<OutputChange, "before" | "after"> & Record<"before" | "after", PackedValue>)[];
+  };
+}
+
+function pack({ deployment, overridden, providerVersions, recording, plan }: PlannedRound): Content {
+  const packer = new ValuePacker();
+  const { value } = packer;
+  const packed = {
+    ...plan,
+    variables: Array.from(plan.variables, ([name, each]) => [name, value(each)] as const),
+    components: plan.components.map((change) =>
+      change.action === "forget" ? change : { ...change, plan: packPlan(change.plan) },
+    ),
+    outputs: plan.outputs.map((output) => ({ ...output, before: value(output.before), after: value(output.after) })),
+  };
+  return { deployment, overridden, providerVersions, recording, plan: packed, types: packer.types };
+}
+
+function unpack({ plan, types }: Content, name: string): RoundPlan {
+  const { value } = new ValueUnpacker(types);
+  return {
+    ...plan,
+    variables: new Map(plan.variables.map(([variable, each]) => [variable, value(each)])),
+    components: plan.components.map((change) =>
+      change.action === "forget" ? change : { ...change, plan: unpackPlan(change.plan, name) },
+    ),
+    outputs: plan.outputs.map((output) => ({ ...output, before: value(output.before), after: value(output.after) })),
+  };
+}
+
+export function savePlan(run: Run, planned: PlannedRound, path: string): Promise<void> {
+  return writePlanFile(run, seal(STACK_PLAN_FILE, pack(planned)), path);
+}
+
+export async function loadPlan(run: Run, path: string): Promise<StackPlan> {
+  const bytes = await readBytes(run.site.directory, path);
+  const saved = unseal(STACK_PLAN_FILE, bytes, path, (content: Content) => ({
+    ...content,
+    plan: unpack(content, path),
+  }));
+  checkVersions(run, saved);
+  // Its warnings were shown with the plan.
+  const quiet: Run = { ...run, report: (diagnostics) => run.report(diagnostics.filter(isError)) };
+  const configuration = await loadConfiguration(quiet, replayingFinders(saved.recording));
+  return publicStackPlan({ ...saved, ...configuration, inputs: new Map(), schemas: await schemasOf(run, saved.plan) });
+}

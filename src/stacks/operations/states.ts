@@ -1,0 +1,75 @@
+// Operations on a deployment's state that need no configuration but the list of deployments.
+import { fail } from "../../diagnostics/diagnostic.js";
+import { didYouMean } from "../../diagnostics/suggest.js";
+import { publicOutputs } from "../../project/data/outputs.js";
+import { publicState } from "../../project/data/state.js";
+import { loadSchemas, providersIn } from "../../project/providers.js";
+import type { Run } from "../../project/run.js";
+import { readState, withSession } from "../../project/state-access.js";
+import type { StateStore } from "../../state/backend.js";
+import { EMPTY_STATE, type State, type StateEdit } from "../../state/model.js";
+import { checkPush } from "../../state/operations.js";
+import { formatAddress, parseComponentAddress } from "../addresses.js";
+import { chooseDeployment, loadDeployments } from "../config/deployments.js";
+import { EMPTY_RECORD, isStackState, type StoredComponent, storedComponents } from "../state/layout.js";
+import { ComponentRecorder } from "../state/recorder.js";
+import type { DeploymentOptions, StackState } from "../types.js";
+import { storeFor } from "./stores.js";
+
+export interface TransferOptions extends DeploymentOptions {
+  /** The default is the deployment's whole state. */
+  readonly component?: string | undefined;
+  /** Pushes even an older or an unrelated state. */
+  readonly force?: boolean | undefined;
+}
+
+export async function chosenStore(run: Run, { deployment }: DeploymentOptions): Promise<StateStore> {
+  return storeFor(run, chooseDeployment(await loadDeployments(run.files), deployment).name);
+}
+
+export async function storedState(run: Run, options: DeploymentOptions): Promise<StackState> {
+  const state = await pull(run, { deployment: options.deployment });
+  const stored = [...storedComponents(state).values()];
+  const schemas = await loadSchemas(run.providers.pool, new Set(stored.flatMap((each) => providersIn(each.state))));
+  const components = stored.map(({ name: address, state: own }) => {
+    const { resources, outputs, interrupted } = publicState(own, schemas);
+    return { address, resources, outputs, interrupted };
+  });
+  return { serial: state.serial, outputs: publicOutputs(state.outputs), components };
+}
+
+/** A component's lineage is its own, so that one's state is not pushed over another's by mistake. */
+function asRootState({ name, state }: StoredComponent, { lineage, serial }: State): State {
+  return { ...state, lineage: `${lineage}/${name}`, serial };
+}
+
+export async function pull(run: Run, options: TransferOptions): Promise<State> {
+  const state = await readState(run, await chosenStore(run, options));
+  if (options.component === undefined) return state;
+  const name = formatAddress(parseComponentAddress(options.component));
+  const stored = storedComponents(state);
+  const hint = `"groundplan stack state list" shows what it has.${didYouMean(name, stored.keys())}`;
+  return asRootState(stored.get(name) ?? fail(`The state has no ${name}`, hint), state);
+}
+
+export async function push(run: Run, pushed: State, options: TransferOptions): Promise<void> {
+  const address = options.component === undefined ? undefined : parseComponentAddress(options.component);
+  if (address && isStackState(pushed)) {
+    fail("Cannot push this state", "It is a whole deployment's, so it does not go into a component.");
+  }
+  if (!address) storedComponents(pushed);
+  await withSession(run, await chosenStore(run, options), "state-push", async (session) => {
+    const current = address && storedComponents(session.state).get(formatAddress(address));
+    if (!options.force)
+      checkPush(address ? (current ? asRootState(current, session.state) : EMPTY_STATE) : session.state, pushed);
+    if (!address) return session.replace(pushed);
+    const recorder = new ComponentRecorder(session, address, current?.state);
+    const puts = Array.from(pushed.objects.values(), (object): StateEdit => ({ kind: "put", object }));
+    await recorder.record([...recorder.clearingEdits(), ...puts], {
+      ...(current?.record ?? EMPTY_RECORD),
+      outputs: pushed.outputs,
+    });
+    // Left unfinished, they stay in the state as the interrupted creates that they are.
+    for (const operation of pushed.interrupted.values()) await recorder.begin(operation);
+  });
+}

@@ -1,0 +1,92 @@
+// Where each deployment's state is kept: in the workspace of its own name, of the backend that the settings choose.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { duplicate, shape } from "../../config/blocks/fields.js";
+import { DiagnosticError, fail, warning } from "../../diagnostics/diagnostic.js";
+import { writtenBackend } from "../../project/backend-block.js";
+import type { BackendDescription } from "../../project/options.js";
+import type { Run } from "../../project/run.js";
+import { chooseBackend, ownBackend, readState } from "../../project/state-access.js";
+import { type Backend, DEFAULT_WORKSPACE, type StateStore } from "../../state/backend.js";
+import { EMPTY_STATE, type State } from "../../state/model.js";
+import { loadDeployments } from "../config/deployments.js";
+import { type FileKind, readBlocks } from "../config/files.js";
+import { moduleWith } from "../config/module-with.js";
+import { isStackState, managedObjects } from "../state/layout.js";
+import { functionsOf } from "./configuration.js";
+
+const SETTINGS_FILE: FileKind = { names: /^groundplan\.stack\.hcl$/, schema: shape([], ["backend type"]) };
+
+/** Apart from a root module's, so that neither kind of run can take the other's state for its own. */
+const LOCAL_FOLDER = "stack.tfstate.d";
+
+function localPath(deployment: string): string {
+  return `${LOCAL_FOLDER}/${deployment}/terraform.tfstate`;
+}
+
+const LOCAL_BACKEND: BackendDescription = {
+  type: "local",
+  config: { path: localPath(DEFAULT_WORKSPACE), workspace_dir: LOCAL_FOLDER },
+};
+
+export async function settingsBackend(run: Run, deployment: string): Promise<BackendDescription | undefined> {
+  const [block, second] = (await readBlocks(run.files, ".", SETTINGS_FILE)) ?? [];
+  if (!block) return undefined;
+  if (second) throw new DiagnosticError([duplicate("backend block", block.range, second.range)]);
+  const module = moduleWith({ backend: { type: block.labels[0] ?? "", body: block.body, range: block.range } });
+  const describe = (workspace: string): BackendDescription | undefined =>
+    writtenBackend(module, { workspace, functions: functionsOf(run, true), staticVariables: () => new Map() });
+  const [own, other] = [describe(deployment), describe(`${deployment}-other`)];
+  if (own?.type === "http" && deployment !== DEFAULT_WORKSPACE && own.config?.address === other?.config?.address) {
+    const detail =
+      "The http backend keeps one state at each address. Put terraform.workspace, the deployment's name, in it.";
+    fail("The deployments would share one state", detail, block.range);
+  }
+  if (run.options.directory === undefined && !run.options.backend) {
+    const detail = 'A stack with no folder would keep its state in memory. Give it a "directory" or a "backend".';
+    fail("The backend block can't be used", detail, block.range);
+  }
+  return own;
+}
+
+async function placeOf(run: Run, deployment: string): Promise<{ backend: Backend; workspace: string }> {
+  const written = await settingsBackend(run, deployment);
+  const given = ownBackend(run);
+  const { backend } = await chooseBackend(run, given ?? written ?? LOCAL_BACKEND);
+  return { backend, workspace: !given && written?.type === "http" ? DEFAULT_WORKSPACE : deployment };
+}
+
+export async function storeFor(run: Run, deployment: string): Promise<StateStore> {
+  const { backend, workspace } = await placeOf(run, deployment);
+  return backend.store(workspace);
+}
+
+/** Warns of each stored deployment that owns objects but has lost its block, as after a rename. */
+export async function warnOfStrayDeployments(run: Run): Promise<void> {
+  const declared = (await loadDeployments(run.files)).map(({ name }) => name);
+  const { backend, workspace } = await placeOf(run, declared[0] ?? DEFAULT_WORKSPACE);
+  // Someone may be allowed their own deployments' states and no more, which must not stop them.
+  const stored = await backend.workspaces().catch((): string[] => []);
+  for (const name of stored.filter((each) => each !== workspace && !declared.includes(each))) {
+    const { state } = await backend
+      .store(name)
+      .read()
+      .catch(() => ({ state: EMPTY_STATE }));
+    if (!isStackState(state) || managedObjects(state).length === 0) continue;
+    const detail = `Its state still holds objects. Give it a deployment block again, with destroy = true to take it down.`;
+    run.report([warning(`The deployment "${name}" is no longer declared`, detail)]);
+  }
+}
+
+/** With the state left behind in the folder, a new backend would have everything created a second time. */
+export async function checkNothingLeftBehind(run: Run, deployment: string, current: State): Promise<void> {
+  const path = localPath(deployment);
+  if (current.lineage !== "" || !existsSync(join(run.site.directory, path))) return;
+  const { backend } = await chooseBackend(run, LOCAL_BACKEND);
+  if (managedObjects(await readState(run, backend.store(deployment))).length === 0) return;
+  fail(
+    `The state of the deployment "${deployment}" is still local`,
+    `Its backend has no state, but ${path} does. Copy it over, or else move that file away:\n\n` +
+      `  groundplan stack state push -deployment=${deployment} ${path}`,
+  );
+}
