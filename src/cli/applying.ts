@@ -27,6 +27,8 @@ export async function planAndApply(call: Call<typeof APPLYING_FLAGS>, fixed?: Pl
   const approve = async (planned: ProjectPlan, round: number): Promise<boolean> => {
     if (round > 1) view.line(`\nRound ${round}: the changes that were deferred.`, "bold");
     showPlan(view, planned);
+    // If the plan can't be written, the run is interrupted before its first change.
+    await call.shell.output.drain();
     return flags["auto-approve"] || !hasChanges(planned.plan) || view.confirm(...questionFor(planned), "-auto-approve");
   };
 

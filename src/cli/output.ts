@@ -6,6 +6,8 @@ const MOST_BUFFERED = 1 << 16;
 export class Output {
   /** Why standard output could not be written, such as a closed pipe or a full disk. */
   failure: NodeJS.ErrnoException | undefined;
+  /** Set while something is drawn in place, which text on standard error would shift. */
+  beforeError: (() => void) | undefined;
   readonly #stdout: Writable;
   readonly #stderr: Writable;
   #pending = "";
@@ -34,6 +36,7 @@ export class Output {
   }
 
   writeError(text: string): void {
+    this.beforeError?.();
     this.flush();
     this.#stderr.write(text);
   }

@@ -47,6 +47,8 @@ export class Prompter {
   async #open(hidden: boolean): Promise<Interface> {
     const { createInterface } = await import("node:readline");
     const output = new Writable({ write: (_chunk, _encoding, done) => done() });
-    return createInterface({ input: process.stdin, output, terminal: hidden, signal: this.#signal });
+    const lines = createInterface({ input: process.stdin, output, terminal: hidden, signal: this.#signal });
+    // With echo off, Ctrl-C arrives as a key and the terminal sends no signal.
+    return lines.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
   }
 }

@@ -36,6 +36,7 @@ export async function openView(shell: Shell, flags: ViewFlags, narrates = false)
   }
   if (narrates && isCapable && !environment.TF_IN_AUTOMATION && !environment.TF_LOG) {
     const progress = await (await import("../report/live-progress.js")).liveProgress(screen, style);
+    output.beforeError = () => progress.makeRoom();
     return new View(shell, flags, { style, narrates, progress, downloads: new DownloadLine(screen) });
   }
   return new View(shell, flags, { style, narrates, progress: plainProgress(write, style) });

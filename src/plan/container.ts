@@ -19,6 +19,11 @@ export function isContainer(bytes: Uint8Array, container: Container): boolean {
   return header(bytes, container) !== null;
 }
 
+/** Theirs are zip archives. */
+export function isPeerPlan(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x50 && bytes[1] === 0x4b;
+}
+
 export function seal({ title, version }: Container, content: unknown): Uint8Array {
   const body = gzipSync(encode(content, { ignoreUndefined: true }), { level: 1 });
   return Buffer.concat([Buffer.from(`${title} ${version}\n`), body]);
@@ -33,8 +38,9 @@ export function unseal<Content, T>(
 ): T {
   const found = header(bytes, container);
   if (!found) {
-    const isZip = bytes[0] === 0x50 && bytes[1] === 0x4b;
-    const origin = isZip ? "It looks like one that Terraform or OpenTofu saved, and only they can apply it. " : "";
+    const origin = isPeerPlan(bytes)
+      ? "It looks like one that Terraform or OpenTofu saved, and only they can apply it. "
+      : "";
     fail(`${name} is not a ${container.title}`, `${origin}Make a new plan with Groundplan.`);
   }
   if (Number(found[1]) !== container.version) {

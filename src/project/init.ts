@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, resolve } from "node:path";
 import type { LoadOptions } from "../config/load.js";
 import type { ModuleTree } from "../config/model.js";
-import { type Diagnostic, fail } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, fail, warning } from "../diagnostics/diagnostic.js";
 import { withStaging } from "../install/disk.js";
 import type { HostHints } from "../install/hosts.js";
 import type { LockFileChange } from "../install/lock-file.js";
@@ -11,6 +11,7 @@ import { installModules } from "../install/module-installer.js";
 import { installedModules } from "../install/modules.js";
 import { installProviders, withMirroredHosts } from "../install/providers.js";
 import type { InstallRun } from "../install/site.js";
+import { DEFAULT_WORKSPACE } from "../state/backend.js";
 import { EMPTY_STATE, type State } from "../state/model.js";
 import { type BackendInitOptions, initBackend } from "./backend-init.js";
 import { readBackendRecord } from "./backend-record.js";
@@ -18,7 +19,7 @@ import { loadRoot, type Root, staticContextOf } from "./configuration.js";
 import type { RunOptions } from "./options.js";
 import { providersIn } from "./providers.js";
 import { installRunOf, type Run } from "./run.js";
-import { currentStore, ownBackend, readState } from "./state-access.js";
+import { currentBackend, currentStore, ownBackend, readState } from "./state-access.js";
 import { loadSuite, requirementsTree, testPathsOf } from "./testing/suite.js";
 
 /** How to set a folder up. */
@@ -82,11 +83,21 @@ async function prepareState(run: Run, root: Root, options: InitOptions): Promise
     if (options.initBackend !== false) {
       run.emit({ kind: "initializing", part: "backend" });
       await initBackend(run, root, options);
+      await checkWorkspace(run, root);
     } else if (root.module.backend || readBackendRecord(run.site)) {
       return EMPTY_STATE;
     }
   }
   return readState(run, await currentStore(run, root));
+}
+
+/** A workspace that was deleted, or left behind in another backend, would pass for a new and empty one. */
+async function checkWorkspace(run: Run, root: Root): Promise<void> {
+  if (run.workspace === DEFAULT_WORKSPACE) return;
+  const { backend } = await currentBackend(run, root);
+  if ((await backend.workspaces()).includes(run.workspace)) return;
+  const detail = 'Plans will start from an empty state. "groundplan workspace list" shows those that the backend has.';
+  run.report([warning(`The selected workspace "${run.workspace}" does not exist`, detail)]);
 }
 
 type TreeOptions = HostHints & Pick<InitOptions, "upgrade" | "getModules">;

@@ -12,6 +12,7 @@ import { outputsData } from "../plan/json/state.js";
 import { mapEntries, writeJson } from "../plan/json/write.js";
 import {
   type ActionReason,
+  type Deferral,
   type Drift,
   isReplacement,
   type Plan,
@@ -64,23 +65,35 @@ export class EventStream implements Progress {
   }
 
   plan(plan: Plan): void {
+    this.objectChanges(plan);
+    this.deferrals(plan.deferred);
+    if (!plan.errored) this.planned(countChanges(plan), plan.outputs);
+  }
+
+  /** `component` is the part of a stack that the plan is for. */
+  objectChanges(plan: Plan, component?: string): void {
+    const prefix = component === undefined ? "" : `${component}.`;
     for (const drift of plan.drift) {
-      const change = changeData({ ...drift, replacePaths: [] });
-      const message = `${formatInstance(drift.address)}: Drift detected (${actionName(drift)})`;
+      const change = { component, ...changeData({ ...drift, replacePaths: [] }) };
+      const message = `${prefix}${formatInstance(drift.address)}: Drift detected (${actionName(drift)})`;
       if (drift.action !== "no-op" || plan.mode === "refresh-only") this.emit("resource_drift", message, { change });
     }
     for (const change of plan.changes.filter(isWorthShowing)) {
-      const message = `${formatInstance(change.address)}: Plan to ${actionName(change)}`;
-      this.emit("planned_change", message, { change: changeData(change) });
+      const message = `${prefix}${formatInstance(change.address)}: Plan to ${actionName(change)}`;
+      this.emit("planned_change", message, { change: { component, ...changeData(change) } });
     }
-    for (const { address, reason } of plan.deferred) {
+  }
+
+  deferrals(deferred: readonly Pick<Deferral, "address" | "reason">[]): void {
+    for (const { address, reason } of deferred) {
       const message = `${address}: Deferred, because ${DEFERRAL_REASONS[reason]}`;
       this.emit("deferred_change", message, { deferred: { addr: address, reason } });
     }
-    if (plan.errored) return;
-    const counts = countChanges(plan);
+  }
+
+  planned(counts: Counts, changes: Plan["outputs"]): void {
     this.emit("change_summary", planSummary(counts), { changes: countsData(counts, "plan") });
-    const outputs = plan.outputs.map((output): [string, object] => [
+    const outputs = changes.map((output): [string, object] => [
       output.name,
       { sensitive: isSensitiveOutput(output), action: output.action.replace("-", "") },
     ]);

@@ -13,7 +13,7 @@ const WIDEST_BAR = 30;
 const APPLY_STEPS: ReadonlySet<Activity> = new Set(["create", "update", "read", "delete"]);
 
 /** Finished work scrolls by as lines. Beneath them stays a summary of what is done and what is running. */
-export async function liveProgress(screen: Screen, style: Style, addressPrefix = ""): Promise<Progress> {
+export async function liveProgress(screen: Screen, style: Style, addressPrefix = ""): Promise<LiveProgress> {
   const { createLogUpdate } = await import("log-update");
   // A hidden cursor would outlive a killed process.
   return new LiveProgress(screen, createLogUpdate(screen, { showCursor: true }), style, addressPrefix);
@@ -52,17 +52,18 @@ class LiveProgress implements Progress {
   close(): void {
     this.#running.stop();
     this.#tally = undefined;
-    this.#flush();
+    this.makeRoom();
   }
 
-  #flush(): void {
+  /** Takes the summary off the screen until the next frame, so that something else can be printed. */
+  makeRoom(): void {
     this.#area.clear();
     if (this.#pending !== "") this.#screen.write(this.#pending);
     this.#pending = "";
   }
 
   #draw(): void {
-    if (this.#pending !== "") this.#flush();
+    if (this.#pending !== "") this.makeRoom();
     const width = (this.#screen.columns || this.#style.width) - 1;
     const room = Math.max(Math.min(MOST_ROWS, (this.#screen.rows || Infinity) - 4), 0);
     const running = this.#running.all();

@@ -1,5 +1,5 @@
 import { isSensitiveOutput } from "../plan/json/changes.js";
-import type { Action, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../plan/model.js";
+import type { Action, Deferral, DeferralReason, OutputChange, Plan, PlanMode, ResourceChange } from "../plan/model.js";
 import { compareText } from "../values/text.js";
 import { actionSymbol, type PlanOptions, renderChange } from "./change.js";
 import type { Diff } from "./diff/model.js";
@@ -69,7 +69,7 @@ function prose(text: string, style: Style): string {
   return `${wrap(text, style.width)}\n`;
 }
 
-function nothingToDo(plan: Plan, style: Style): string {
+export function nothingToDo(plan: Pick<Plan, "errored" | "mode">, style: Style): string {
   if (plan.errored) return `${paint(style, ["bold", "red"], "Planning failed.")} The errors say why.\n`;
   const [verdict, detail] = NO_CHANGES[plan.mode];
   return `${paint(style, ["bold", "green"], "No changes.")} ${paint(style, "bold", verdict)}\n\n${prose(detail, style)}`;
@@ -123,7 +123,10 @@ function diffOutput(output: OutputChange): Diff {
   return { ...diff, action };
 }
 
-function deferralSection({ deferred }: Plan, { style, addressPrefix = "" }: PlanOptions): string {
+export function deferralSection(
+  { deferred }: { readonly deferred: readonly Pick<Deferral, "address" | "reason">[] },
+  { style, addressPrefix = "" }: Pick<PlanOptions, "style" | "addressPrefix">,
+): string {
   if (deferred.length === 0) return "";
   const lines = deferred.map(({ address, reason }) => {
     const subject = paint(style, "bold", printableLine(`# ${addressPrefix}${address}`));

@@ -28,6 +28,6 @@ async function applySaved({ flags, view, openProject }: Call<typeof APPLYING_FLA
   ) {
     fail("A saved plan can't be changed", `${path} was made without these flags. Give them to "plan" instead.`);
   }
-  if (view.stream) view.stream.plan(planned.plan);
+  view.stream?.objectChanges(planned.plan);
   return showResult(view, await project.applyPlan(planned), "normal");
 }

@@ -1,4 +1,5 @@
 import { fail } from "../../diagnostics/diagnostic.js";
+import { isPeerPlan } from "../../plan/container.js";
 import { isPlanFile } from "../../plan/file.js";
 import { planJson } from "../../plan/json/plan.js";
 import { stateJson } from "../../plan/json/state.js";
@@ -40,7 +41,8 @@ export const command = defineCommand({
     const project = await call.openProject();
     if (name === undefined) return showState(call, project, await project.state.read());
     const bytes = await readBytes(shell.directory, name);
-    if (flags.plan === undefined && !isPlanFile(bytes)) return showState(call, project, decodeState(bytes, name));
+    const isPlan = flags.plan !== undefined || isPlanFile(bytes) || isPeerPlan(bytes);
+    if (!isPlan) return showState(call, project, decodeState(bytes, name));
     return showSavedPlan(call, project, await project.loadPlan({ name, bytes }));
   },
 });

@@ -1,9 +1,10 @@
-import { hasErrors } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, hasErrors } from "../../diagnostics/diagnostic.js";
 import { validationJson } from "../../report/diagnostic-json.js";
 import { paint } from "../../report/style.js";
 import { defineCommand } from "../command.js";
 import { toggle } from "../flags.js";
 import { TEST_FLAGS, VARIABLE_FLAGS } from "../shared-flags.js";
+import type { View } from "../view.js";
 
 export const command = defineCommand({
   description:
@@ -17,13 +18,18 @@ export const command = defineCommand({
   },
   async run({ flags, view, openProject }) {
     const diagnostics = await (await openProject()).validate({ skipTests: flags["no-tests"] });
-    const isValid = !hasErrors(diagnostics);
-    if (flags.json) view.print(validationJson(diagnostics));
-    else view.finish(diagnostics);
-    if (isValid && !flags.json) {
-      const proviso = diagnostics.length > 0 ? ", but see the warnings above" : "";
-      view.print(`${paint(view.style, ["bold", "green"], "Success!")} The configuration is valid${proviso}.\n`);
-    }
-    return isValid ? 0 : 1;
+    return showValidation(view, diagnostics, flags.json);
   },
 });
+
+/** Gives the exit status. */
+export function showValidation(view: View, diagnostics: readonly Diagnostic[], json: boolean): number {
+  const isValid = !hasErrors(diagnostics);
+  if (json) view.print(validationJson(diagnostics));
+  else view.finish(diagnostics);
+  if (isValid && !json) {
+    const proviso = diagnostics.length > 0 ? ", but see the warnings above" : "";
+    view.print(`${paint(view.style, ["bold", "green"], "Success!")} The configuration is valid${proviso}.\n`);
+  }
+  return isValid ? 0 : 1;
+}
