@@ -8,7 +8,7 @@ const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
 await buildCommand(outdir);
 await build({
-  entryPoints: { index: "src/index.ts" },
+  entryPoints: { index: "src/index.ts", pulumi: "src/pulumi/main.ts" },
   outdir,
   bundle: true,
   splitting: true,

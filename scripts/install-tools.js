@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildGoTools } from "./build-go-tools.js";
 
 const TOOLS = fileURLToPath(new URL("../.tools", import.meta.url));
 
@@ -96,4 +97,5 @@ for (const [name, packages] of Object.entries(GROUPS)) {
   installGroup(name, packages);
   if (name === "providers") writeMirror();
 }
+buildGoTools(onPath("go") ? "go" : join(TOOLS, "go/bin/go"), TOOLS);
 installChromium();

@@ -31,6 +31,9 @@ export const tools = {
   time: join(TOOLS, "time/bin/time"),
   terragrunt: join(TOOLS, "terragrunt/bin/terragrunt"),
   go: onPath("go") ?? join(TOOLS, "go/bin/go"),
+  pulumi: join(TOOLS, "pulumi/bin/pulumi"),
+  sdkFaults: join(TOOLS, "faults/bin/sdk/terraform-provider-faults"),
+  frameworkFaults: join(TOOLS, "faults/bin/framework/terraform-provider-faults"),
   chromium: onPath("chromium", "chromium-browser", "google-chrome") ?? "/usr/bin/chromium",
 };
 

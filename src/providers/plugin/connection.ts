@@ -87,7 +87,10 @@ export function withLastWords(text: string, process: PluginProcess | undefined):
   return words ? `${text}\n\nIts last output was:\n${words.replace(/^/gm, "  ")}` : text;
 }
 
-export async function dial({ network, address, certificate }: Endpoint, credentials?: Credentials): Promise<Socket> {
+export async function dial(
+  { network, address, certificate }: Omit<Endpoint, "protocol">,
+  credentials?: Credentials,
+): Promise<Socket> {
   const colon = address.lastIndexOf(":");
   const target =
     network === "unix"

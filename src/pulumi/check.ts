@@ -1,0 +1,67 @@
+// The calls that can answer with failures: those about a program's inputs.
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { readData } from "../lifecycle/read.js";
+import type { Reply } from "../providers/provider.js";
+import { ConversionError } from "../values/conversion-error.js";
+import { markedPaths, markPaths, unmarkDeep } from "../values/marks.js";
+import { SENSITIVE, type Value } from "../values/value.js";
+import { withName } from "./autoname.js";
+import type { CheckedResponseSchema, CheckRequest, InvokeRequest, Struct } from "./generated/pulumi_pb.js";
+import type { BridgedType } from "./package.js";
+import { keysOf } from "./paths.js";
+import { fromStruct, toStruct } from "./properties.js";
+import { describeFailure, Reporter, type Warn } from "./reporter.js";
+import type { ObjectShape } from "./shape.js";
+import { toOutputs, withDeclaredSecrets } from "./to-pulumi.js";
+import { type Failure, toTerraform } from "./to-terraform.js";
+
+export type Checked = MessageInitShape<typeof CheckedResponseSchema>;
+
+/** The engine shows a failure's `property` beside its value, which it finds only at the top level. So paths go in the reason. */
+export function checked(properties: Struct | undefined, failures: readonly Failure[]): Checked {
+  return { properties, failures: failures.map((failure) => ({ reason: describeFailure(failure) })) };
+}
+
+/** Runs `use` on the properties, unless they hold something that Terraform has no value for. */
+export async function withProperties(
+  struct: Struct | undefined,
+  use: (inputs: Value) => Promise<Checked>,
+): Promise<Checked> {
+  try {
+    return await use(fromStruct(struct));
+  } catch (thrown) {
+    if (!(thrown instanceof ConversionError)) throw thrown;
+    return checked(struct, [{ path: keysOf(thrown.path), reason: thrown.message }]);
+  }
+}
+
+/** Asks the provider only about inputs that fit the schema. */
+export async function validate(
+  shape: ObjectShape,
+  inputs: Value,
+  warn: Warn,
+  ask: (config: Value) => Promise<Reply>,
+): Promise<Failure[]> {
+  const { config, failures } = toTerraform(shape, inputs);
+  return failures.length > 0 ? failures : new Reporter(shape, warn).failures(await ask(unmarkDeep(config)));
+}
+
+export function check({ type, shape }: BridgedType, request: CheckRequest, warn: Warn): Promise<Checked> {
+  return withProperties(request.news, async (given) => {
+    const inputs = withName(shape, given, request);
+    const failures = await validate(shape, inputs, warn, (config) =>
+      type.provider.validateResource("managed", type.name, config),
+    );
+    // The stack keeps these inputs, so sensitive ones must go back as secrets.
+    return checked(toStruct(withDeclaredSecrets(shape, inputs)), failures);
+  });
+}
+
+export function invoke({ type, shape }: BridgedType, request: InvokeRequest, warn: Warn): Promise<Checked> {
+  return withProperties(request.args, async (args) => {
+    const { config, failures } = toTerraform(shape, args);
+    if (failures.length > 0) return checked(undefined, failures);
+    const { value = config } = new Reporter(shape, warn).accept(await readData(type, config));
+    return checked(toStruct(toOutputs(shape, markPaths(value, markedPaths(config, SENSITIVE), SENSITIVE))), []);
+  });
+}

@@ -1,0 +1,150 @@
+// The package schema, from which Pulumi generates SDKs.
+import manifest from "../../package.json" with { type: "json" };
+import { isAutonamed } from "./autoname.js";
+import { type Member, NameRegistry, pascalCase, singular } from "./names.js";
+import type { BridgedPackage } from "./package.js";
+import { encodeParameter } from "./parameter.js";
+import type { Field, ObjectShape, Shape } from "./shape.js";
+
+type Spec = Record<string, unknown>;
+
+const PRIMITIVES: Partial<Record<string, Spec>> = {
+  string: { type: "string" },
+  number: { type: "number" },
+  bool: { type: "boolean" },
+};
+const ANY = { $ref: "pulumi.json#/Any" };
+
+export function packageSchema(bridged: BridgedPackage): Spec {
+  const { name, version, parameter } = bridged.about;
+  const { resources, functions } = bridged.members;
+  const types = new TypeTable(name, [...resources.values(), ...functions.values()]);
+  const settings = types.propertiesOf(bridged.configShape, "Provider");
+  return {
+    name,
+    version,
+    description: `The Terraform provider ${"source" in parameter ? parameter.source : name}, served by Groundplan.`,
+    meta: { moduleFormat: "(.*)(?:/[^/]*)" },
+    language: {
+      nodejs: { respectSchemaVersion: true },
+      python: { respectSchemaVersion: true, pyproject: { enabled: true } },
+    },
+    parameterization: {
+      baseProvider: { name: "groundplan", version: manifest.version },
+      parameter: encodeParameter(parameter).toString("base64"),
+    },
+    config: { variables: specsOf(settings) },
+    // None is required here, since each can also come from the stack's configuration.
+    provider: { inputProperties: specsOf(settings) },
+    resources: mapMembers(resources, (member) => {
+      const { schema, shape } = bridged.describe("resources", member);
+      return { ...documentation(schema.block), ...resourceSpec(types.propertiesOf(shape, member.title)) };
+    }),
+    functions: mapMembers(functions, (member) => {
+      const { schema, shape } = bridged.describe("functions", member);
+      return { ...documentation(schema.block), ...functionSpec(types.propertiesOf(shape, member.title)) };
+    }),
+    types: types.specs,
+  };
+}
+
+function mapMembers(members: ReadonlyMap<string, Member>, spec: (member: Member) => Spec): Spec {
+  return Object.fromEntries([...members].map(([token, member]) => [token, spec(member)]));
+}
+
+interface Property {
+  readonly field: Field;
+  readonly spec: Spec;
+}
+
+function resourceSpec(all: readonly Property[]): Spec {
+  // Every Pulumi resource has an id already.
+  const properties = all.filter(({ field }) => field.name !== "id");
+  const inputs = properties.filter(isInput);
+  return {
+    inputProperties: specsOf(inputs),
+    requiredInputs: namesOf(inputs, (field) => isRequired(field) && !isAutonamed(field)),
+    properties: specsOf(properties),
+    required: namesOf(properties, isAlwaysSet),
+    // Without this, an SDK has no `get`.
+    stateInputs: { type: "object", properties: {} },
+  };
+}
+
+function functionSpec(properties: readonly Property[]): Spec {
+  return { inputs: objectSpec(properties.filter(isInput), isRequired), outputs: objectSpec(properties, isAlwaysSet) };
+}
+
+function objectSpec(properties: readonly Property[], required: (field: Field) => boolean): Spec {
+  return { type: "object", properties: specsOf(properties), required: namesOf(properties, required) };
+}
+
+function isInput({ field }: Property): boolean {
+  return field.input !== "never";
+}
+
+function isRequired(field: Field): boolean {
+  return field.input === "required";
+}
+
+/** Nearly always, for a computed one. Otherwise no output could be passed on without a check. */
+function isAlwaysSet(field: Field): boolean {
+  return !field.writeOnly && (isRequired(field) || field.computed === true);
+}
+
+function specsOf(properties: readonly Property[]): Spec {
+  return Object.fromEntries(properties.map(({ field, spec }) => [field.name, spec]));
+}
+
+function namesOf(properties: readonly Property[], chosen: (field: Field) => boolean): string[] {
+  return properties.filter(({ field }) => chosen(field)).map(({ field }) => field.name);
+}
+
+function documentation({ description, deprecated }: Pick<Field, "description" | "deprecated">): Spec {
+  return {
+    description: description || undefined,
+    deprecationMessage: deprecated ? "The provider has deprecated this." : undefined,
+  };
+}
+
+/** Pulumi has no anonymous object types, so each gets a name from where it is used. */
+class TypeTable {
+  readonly specs: Spec = {};
+  private readonly provider: string;
+  private readonly names = new NameRegistry();
+
+  constructor(provider: string, members: readonly Member[]) {
+    this.provider = provider;
+    for (const { title } of members) this.names.claim(title);
+  }
+
+  propertiesOf(shape: ObjectShape, owner: string): Property[] {
+    return [...shape.byName.values()].map((field) => {
+      const isMany = field.shape.kind === "list" || field.shape.kind === "set";
+      const type = this.typeOf(field.shape, owner + pascalCase(isMany ? singular(field.key) : field.key));
+      return { field, spec: { ...type, ...documentation(field), secret: field.secret || undefined } };
+    });
+  }
+
+  private typeOf(shape: Shape, title: string): Spec {
+    switch (shape.kind) {
+      case "leaf":
+        return PRIMITIVES[shape.type.kind] ?? ANY;
+      case "flattened":
+        return this.typeOf(shape.element, title);
+      case "list":
+      case "set":
+        return { type: "array", items: this.typeOf(shape.element, title) };
+      case "map":
+        return { type: "object", additionalProperties: this.typeOf(shape.element, title) };
+      case "object":
+        return this.declare(shape, this.names.claim(title));
+    }
+  }
+
+  private declare(shape: ObjectShape, title: string): Spec {
+    const token = `${this.provider}:index/${title}:${title}`;
+    this.specs[token] = objectSpec(this.propertiesOf(shape, title), isRequired);
+    return { $ref: `#/types/${token}` };
+  }
+}

@@ -1,0 +1,124 @@
+import { resolve } from "node:path";
+import type { ProviderSource } from "../config/addresses.js";
+import { parseProviderSource } from "../config/provider-source.js";
+import { fail, failOnErrors } from "../diagnostics/diagnostic.js";
+import type { Environment } from "../diagnostics/environment.js";
+import { didYouMean } from "../diagnostics/suggest.js";
+import { fetchProvider } from "../install/fetch-provider.js";
+import { hostForSite } from "../install/hosts.js";
+import type { Site } from "../install/site.js";
+import type { ResourceType } from "../lifecycle/model.js";
+import { openSite } from "../project/site.js";
+import type { ProviderLocation } from "../providers/location.js";
+import { type ConfiguredProvider, ProviderPool } from "../providers/pool.js";
+import type { Provider } from "../providers/provider.js";
+import type { ProviderSchema, ResourceSchema } from "../providers/schema.js";
+import type { Value } from "../values/value.js";
+import { type Member, type Members, nameMembers } from "./names.js";
+import { identifyProgram, type Parameter } from "./parameter.js";
+import { blockShape, configShape, type ObjectShape, resourceShape } from "./shape.js";
+
+export interface Surroundings {
+  readonly directory: string;
+  readonly environment: Environment;
+  /** Aborts when the engine cancels. */
+  readonly signal: AbortSignal;
+  /** Takes the provider's log, when TF_LOG asks for it. */
+  readonly log?: (line: string) => void;
+}
+
+interface Located {
+  readonly name: string;
+  readonly version: string;
+  readonly source: ProviderSource;
+  readonly location: ProviderLocation;
+  /** With nothing left open, so that it means the same provider on every computer. */
+  readonly parameter: Parameter;
+}
+
+/** A resource type or data source, ready for calls. */
+export interface BridgedType {
+  readonly type: ResourceType;
+  readonly shape: ObjectShape;
+}
+
+export async function openPackage(parameter: Parameter, surroundings: Surroundings): Promise<BridgedPackage> {
+  const { directory, environment, signal, log } = surroundings;
+  const site = openSite(directory, environment);
+  const located = await locate(parameter, site, signal);
+  const pool = new ProviderPool({ ...site, locate: () => located.location, log });
+  return new BridgedPackage(located, pool, await pool.schema(located.source), signal);
+}
+
+async function locate(parameter: Parameter, site: Site, signal: AbortSignal): Promise<Located> {
+  if ("path" in parameter) {
+    const { name, version } = identifyProgram(parameter.path);
+    const path = resolve(site.directory, parameter.path);
+    return { name, version, source: name, location: { kind: "executable", path }, parameter };
+  }
+  const source = parseProviderSource(parameter.source, hostForSite(site));
+  const { version, location } = await fetchProvider({ ...site, signal, onEvent() {} }, source, parameter.version);
+  return { name: source.slice(source.lastIndexOf("/") + 1), version, source, location, parameter: { source, version } };
+}
+
+/** A Terraform provider as a Pulumi package. */
+export class BridgedPackage {
+  readonly about: Located;
+  readonly members: Members;
+  readonly configShape: ObjectShape;
+  private readonly pool: ProviderPool;
+  private readonly schema: ProviderSchema;
+  private readonly signal: AbortSignal;
+  private readonly shapes = new Map<Member, ObjectShape>();
+  private config: Value | undefined;
+
+  constructor(about: Located, pool: ProviderPool, schema: ProviderSchema, signal: AbortSignal) {
+    this.about = about;
+    this.pool = pool;
+    this.schema = schema;
+    this.signal = signal;
+    this.members = nameMembers(about.name, schema);
+    this.configShape = configShape(schema.config, about.name);
+    signal.addEventListener("abort", () => void pool.stop(), { once: true });
+  }
+
+  describe(kind: keyof Members, member: Member): { schema: ResourceSchema; shape: ObjectShape } {
+    const isResource = kind === "resources";
+    const schema = this.schema[isResource ? "managed" : "data"].get(member.type) as ResourceSchema;
+    const shape =
+      this.shapes.get(member) ??
+      (isResource ? resourceShape(schema.block, this.about.name, member.title) : blockShape(schema.block));
+    this.shapes.set(member, shape);
+    return { schema, shape };
+  }
+
+  /** If the provider has crashed, this starts another, so that one resource's fault is not every resource's. */
+  async typeFor(kind: keyof Members, token: string): Promise<BridgedType> {
+    const { name, version } = this.about;
+    const members = this.members[kind];
+    const member =
+      members.get(token) ?? fail(`${name} ${version} has no ${token}`, didYouMean(token, members.keys()).trim());
+    const { provider, diagnostics } = await this.configure(this.config ?? fail("The provider is not configured"));
+    failOnErrors(diagnostics);
+    const { schema, shape } = this.describe(kind, member);
+    return { type: { name: member.type, provider, schema }, shape };
+  }
+
+  unconfigured(): Promise<Provider> {
+    return this.pool.unconfigured(this.about.source);
+  }
+
+  configure(config: Value): Promise<ConfiguredProvider> {
+    this.failIfCancelled();
+    this.config = config;
+    return this.pool.configured(this.about.source, config);
+  }
+
+  failIfCancelled(): void {
+    if (this.signal.aborted) fail("The run was cancelled before this operation began");
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+}

@@ -1,0 +1,62 @@
+// The inputs of the provider resource, which are the Terraform provider's configuration.
+import { attributeOf, mapAttributes } from "../providers/schema-values.js";
+import { ConversionError } from "../values/conversion-error.js";
+import { identical } from "../values/equality.js";
+import { decodeImpliedJson } from "../values/json.js";
+import { deepMarks, isMapping, objectValue, type Value, withMarks } from "../values/value.js";
+import { type Checked, checked, validate, withProperties } from "./check.js";
+import { type DiffAnswer, type Difference, diffAnswer } from "./diff.js";
+import type { CheckRequest, ConfigureRequest, DiffRequest } from "./generated/pulumi_pb.js";
+import type { BridgedPackage } from "./package.js";
+import { fromStruct, toStruct } from "./properties.js";
+import { failOn, Reporter, type Warn } from "./reporter.js";
+import { ENGINE_SETTINGS, type ObjectShape } from "./shape.js";
+import { withDeclaredSecrets } from "./to-pulumi.js";
+import { toTerraform } from "./to-terraform.js";
+
+export function checkConfig(bridged: BridgedPackage, request: CheckRequest, warn: Warn): Promise<Checked> {
+  const shape = bridged.configShape;
+  return withProperties(request.news, async (inputs) => {
+    const provider = await bridged.unconfigured();
+    const settings = settingsIn(shape, inputs);
+    const failures = await validate(shape, settings, warn, (config) => provider.validateProviderConfig(config));
+    // A setting may be JSON text, so a secret anywhere in it covers all of it.
+    const declared = withDeclaredSecrets(shape, settings);
+    const concealed = mapAttributes(inputs, (value, name) => withMarks(value, deepMarks(attributeOf(declared, name))));
+    return checked(toStruct(concealed), failures);
+  });
+}
+
+export async function configure(bridged: BridgedPackage, request: ConfigureRequest, warn: Warn): Promise<void> {
+  const shape = bridged.configShape;
+  const { config, failures } = toTerraform(shape, settingsIn(shape, fromStruct(request.args)));
+  failOn(failures);
+  new Reporter(shape, warn).accept(await bridged.configure(config));
+}
+
+/** Never asks for a replacement, which would replace every resource of the provider. */
+export function diffConfig(request: DiffRequest): DiffAnswer {
+  const [before, after] = [fromStruct(request.oldInputs), fromStruct(request.news)];
+  const names = new Set([before, after].flatMap((side) => (isMapping(side) ? [...side.entries.keys()] : [])));
+  const found = [...names].flatMap((name): Difference[] => {
+    const [old, current] = [attributeOf(before, name), attributeOf(after, name)];
+    if (identical(old, current)) return [];
+    return [{ path: [name], kind: old.kind === "null" ? "ADD" : current.kind === "null" ? "DELETE" : "UPDATE" }];
+  });
+  return diffAnswer(found);
+}
+
+/** SDKs and stack configuration give every setting that is not a string as JSON text. */
+function settingsIn(shape: ObjectShape, inputs: Value): Value {
+  const own = isMapping(inputs) ? [...inputs.entries].filter(([name]) => !ENGINE_SETTINGS.includes(name)) : [];
+  return mapAttributes(objectValue(own), (value, name) => {
+    if (value.kind !== "string" || shape.byName.get(name)?.shape.type.kind === "string") return value;
+    try {
+      return withMarks(decodeImpliedJson(value.value), value.marks);
+    } catch (thrown) {
+      // Left as it is, it fails as a value of the wrong type.
+      if (thrown instanceof ConversionError) return value;
+      throw thrown;
+    }
+  });
+}
