@@ -26,7 +26,6 @@ export interface FunctionContext extends Place {
 
 /** The evaluator adds the `core::` prefix, and `try`, `can` and `convert`, which take syntax and not values. */
 export function builtInFunctions(context: FunctionContext): ReadonlyMap<string, FunctionDefinition> {
-  const library = new Map<string, FunctionDefinition>();
   const families = [
     CONVERSION_FUNCTIONS,
     DOCUMENT_FUNCTIONS,
@@ -42,11 +41,8 @@ export function builtInFunctions(context: FunctionContext): ReadonlyMap<string, 
     STRING_FUNCTIONS,
     cryptoFunctions(context.pure),
     fileFunctions(context),
-    templateFunctions(context, library),
+    templateFunctions(context),
     timeFunctions(context.pure, context.planTimestamp),
   ];
-  for (const [name, definition] of families.flatMap((family) => Object.entries(family))) {
-    library.set(name, definition);
-  }
-  return library;
+  return new Map(families.flatMap((family) => Object.entries(family)));
 }

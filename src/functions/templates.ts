@@ -8,10 +8,8 @@ import { sourceFromBytes } from "../hcl/source.js";
 import { isIdentifier } from "../hcl/write.js";
 import { DYNAMIC } from "../values/type.js";
 import { isMapping, type Value } from "../values/value.js";
-import { define, type Family, nullable, text, value } from "./define.js";
+import { type Family, text, value } from "./define.js";
 import { type Place, readBytes } from "./file-access.js";
-
-type Library = ReadonlyMap<string, FunctionDefinition>;
 
 interface Template {
   readonly file: SourceFile;
@@ -21,34 +19,35 @@ interface Template {
 
 const MAX_TEMPLATE_DEPTH = 128;
 
-/** A template sees its variables and `library`, which may still be filling when this is called. */
-export function templateFunctions(place: Place, library: Library): Family {
-  const renderer = new Renderer(library);
-  const fromFile = (path: string, vars: Value): Value =>
-    renderer.render(sourceFromBytes(path, readBytes(place, path)), vars);
-  const fromText = (template: string, vars: Value): Value =>
-    renderer.render({ name: "<template>", text: template }, vars);
+/** A template sees its variables, and the functions that its caller sees. */
+export function templateFunctions(place: Place): Family {
+  const renderer = new Renderer();
+  function rendering(name: string, load: (given: string) => SourceFile): FunctionDefinition {
+    const source = text(name);
+    return {
+      parameters: [source, value("vars")],
+      returns: DYNAMIC,
+      mayReturnNull: true,
+      call: ([given, vars], _type, caller) =>
+        renderer.render(load(source.read(given as Value, 0)), vars as Value, caller),
+    };
+  }
   return {
-    templatefile: nullable(define([text("path"), value("vars")], DYNAMIC, fromFile)),
-    templatestring: nullable(define([text("template"), value("vars")], DYNAMIC, fromText)),
+    templatefile: rendering("path", (path) => sourceFromBytes(path, readBytes(place, path))),
+    templatestring: rendering("template", (template) => ({ name: "<template>", text: template })),
   };
 }
 
 class Renderer {
-  private readonly library: Library;
   /** The last template of each name, since one is usually rendered for many instances. */
   private readonly parsed = new Map<string, Template>();
   private depth = 0;
   /** Holds until the outermost call ends, or a template that calls itself twice would fail 2^128 times. */
   private runaway = false;
 
-  constructor(library: Library) {
-    this.library = library;
-  }
-
-  render(file: SourceFile, vars: Value): Value {
+  render(file: SourceFile, vars: Value, caller: Scope): Value {
     const { expression, variables } = this.parse(file);
-    const scope = this.scopeFor(vars, variables);
+    const scope = this.scopeFor(vars, variables, caller);
     this.runaway = this.depth === MAX_TEMPLATE_DEPTH || (this.runaway && this.depth > 0);
     if (this.runaway) throw new ArgumentError(`templates are nested more than ${MAX_TEMPLATE_DEPTH} deep`);
     this.depth++;
@@ -68,7 +67,7 @@ class Renderer {
     return template;
   }
 
-  private scopeFor(vars: Value, needed: ReadonlySet<string>): Scope {
+  private scopeFor(vars: Value, needed: ReadonlySet<string>, caller: Scope): Scope {
     if (!isMapping(vars)) throw new ArgumentError("a map or object is required", 1);
     const invalid = [...vars.entries.keys()].find((name) => !isIdentifier(name));
     if (invalid !== undefined) throw new ArgumentError(`${JSON.stringify(invalid)} is not a valid variable name`, 1);
@@ -76,8 +75,8 @@ class Renderer {
     if (missing !== undefined) throw new ArgumentError(`it has no key "${missing}", which the template refers to`, 1);
     return {
       variable: (name) => vars.entries.get(name),
-      function: (name) => this.library.get(name),
-      functionNames: () => this.library.keys(),
+      function: (name) => caller.function(name),
+      functionNames: () => caller.functionNames(),
     };
   }
 }

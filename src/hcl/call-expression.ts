@@ -31,7 +31,7 @@ export function evaluateCall(node: CallExpression, scope: Scope, problems: Probl
   const start = problems.length;
   const args = evaluateArguments(node, scope, problems);
   if (!args || problems.length > start) return ANY_UNKNOWN;
-  const work = (): Value => invoke({ name, definition, args, range: node.range, written: node.args }, problems);
+  const work = (): Value => invoke({ name, definition, args, scope, range: node.range, written: node.args }, problems);
   return NEVER_REUSED.has(name) || name.includes("::") ? work() : reuse(node, definition, args, problems, work);
 }
 

@@ -6,28 +6,20 @@ import { unmarkDeep } from "../values/marks.js";
 import { ArithmeticError } from "../values/number.js";
 import { refineNotNull } from "../values/refine.js";
 import { deepMarks, unknownValue, type Value, withMarks } from "../values/value.js";
-import { ANY_UNKNOWN, conceal, orThrow, type Problems, report } from "./problems.js";
-import { ArgumentError, type FunctionDefinition, type Parameter } from "./scope.js";
+import { ANY_UNKNOWN, conceal, type Problems, report } from "./problems.js";
+import { ArgumentError, type FunctionDefinition, type Parameter, type Scope } from "./scope.js";
 
 export interface Call {
   readonly name: string;
   readonly definition: FunctionDefinition;
   readonly args: readonly Value[];
+  readonly scope: Scope;
   readonly range: Range;
   /** Where each argument was written. The last one also covers all that `...` made of it. */
   readonly written: readonly { readonly range: Range }[];
 }
 
 /** Calls a function under the rules that its parameters state for types, nulls, unknowns and marks. */
-export function callFunction(
-  name: string,
-  definition: FunctionDefinition,
-  args: readonly Value[],
-  range: Range,
-): Value {
-  return orThrow((problems) => invoke({ name, definition, args, range, written: [] }, problems));
-}
-
 export function invoke(call: Call, problems: Problems): Value {
   const { parameters, variadic } = call.definition;
   if (call.args.length < parameters.length || (call.args.length > parameters.length && !variadic)) {
@@ -37,7 +29,7 @@ export function invoke(call: Call, problems: Problems): Value {
   const args = call.args.map((arg, at) => acceptArgument(call, arg, at, problems));
   if (problems.length > start) return ANY_UNKNOWN;
   try {
-    return apply(call.definition, args);
+    return apply(call, args);
   } catch (thrown) {
     reportFailure(call, thrown, problems);
     // The function saw its arguments without their marks, and may have quoted them.
@@ -65,7 +57,7 @@ function acceptArgument(call: Call, arg: Value, at: number, problems: Problems):
   }
 }
 
-function apply(definition: FunctionDefinition, converted: readonly Value[]): Value {
+function apply({ definition, scope }: Call, converted: readonly Value[]): Value {
   let marks = 0;
   let waits = false;
   let untyped = false;
@@ -82,7 +74,7 @@ function apply(definition: FunctionDefinition, converted: readonly Value[]): Val
   const { returns } = definition;
   if (untyped && typeof returns === "function") return withMarks(ANY_UNKNOWN, marks);
   const type = typeof returns === "function" ? returns(args) : returns;
-  const result = waits ? unknownValue(type) : definition.call(args, type);
+  const result = waits ? unknownValue(type) : definition.call(args, type, scope);
   return withMarks(definition.mayReturnNull ? result : refineNotNull(result), marks);
 }
 

@@ -29,8 +29,8 @@ export interface FunctionDefinition {
   readonly returns: Type | ((args: readonly Value[]) => Type);
   /** Otherwise an unknown result is refined as not null. */
   readonly mayReturnNull?: boolean;
-  /** Throws `ArgumentError` for a caller's mistake. */
-  call(args: readonly Value[], returnType: Type): Value;
+  /** Throws `ArgumentError` for a caller's mistake. A template takes its functions from `caller`. */
+  call(args: readonly Value[], returnType: Type, caller: Scope): Value;
 }
 
 /** A call that cannot succeed. The evaluator adds the function's name and the place. */

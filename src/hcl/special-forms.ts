@@ -46,7 +46,10 @@ function evaluateConvert({ args, range }: CallExpression, scope: Scope, problems
   const start = problems.length;
   const value = evaluateNode(arg, scope, problems);
   if (problems.length > start) return ANY_UNKNOWN;
-  return invoke({ name: "convert", definition: conversionTo(type), args: [value], range, written: args }, problems);
+  return invoke(
+    { name: "convert", definition: conversionTo(type), args: [value], scope, range, written: args },
+    problems,
+  );
 }
 
 function conversionTo(type: Expression): FunctionDefinition {

@@ -55,6 +55,11 @@ test.each([
   expect([plan.outputs[0].after.value, world.cloud.regionsConfigured]).toEqual(["A", regions]);
 });
 
+test("a template can call a provider's function", async () => {
+  const files = `${REQUIRED}locals { t = "$\${provider::cloud::shout(a)}!" }\n${output("o", 'templatestring(local.t, { a = "hi" })')}`;
+  expect((await World.with(files)).outputs).toEqual({ o: "HI!" });
+});
+
 test.each([
   ["an undeclared alias", REQUIRED, "cloud"],
   ["an alias with for_each", aliased('for_each = toset(["a"])'), "for_each"],

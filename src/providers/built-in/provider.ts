@@ -1,5 +1,5 @@
 import { BUILT_IN_PROVIDER_FUNCTIONS } from "../../functions/tfvars.js";
-import { ArgumentError, type FunctionDefinition } from "../../hcl/scope.js";
+import { ArgumentError, EMPTY_SCOPE, type FunctionDefinition } from "../../hcl/scope.js";
 import { DYNAMIC, type Type } from "../../values/type.js";
 import { stringValue, type Value } from "../../values/value.js";
 import { BaseProvider, FINE, messageOf, refusal } from "../base.js";
@@ -86,7 +86,7 @@ export class BuiltInProvider extends BaseProvider {
     const definition = BUILT_IN_PROVIDER_FUNCTIONS.get(name);
     if (!definition) return super.callFunction(name, args);
     try {
-      return { result: definition.call(args, returnType(definition)) };
+      return { result: definition.call(args, returnType(definition), EMPTY_SCOPE) };
     } catch (thrown) {
       return {
         error: { message: messageOf(thrown), argument: thrown instanceof ArgumentError ? thrown.index : undefined },
