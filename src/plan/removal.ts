@@ -1,6 +1,8 @@
 import { formatConfigResource } from "../config/addresses.js";
+import { diagnosticsOf } from "../diagnostics/diagnostic.js";
 import type { Evaluator } from "../evaluate/evaluator.js";
 import { getOrAdd } from "../evaluate/maps.js";
+import { asWarnings } from "../evaluate/problems.js";
 import { findRemoval } from "../evaluate/removed-blocks.js";
 import { acceptorFor, providerOfStored, typeOfStored } from "../evaluate/stored-type.js";
 import { planDelete } from "../lifecycle/plan.js";
@@ -9,6 +11,11 @@ import { nullValue } from "../values/value.js";
 import type { ActionReason } from "./model.js";
 import { assertDestroyable } from "./protection.js";
 import { type RefreshContext, type Refreshed, refreshStored, type Subject } from "./refresh.js";
+
+async function subjectOf(evaluator: Evaluator, stored: StoredObject): Promise<Subject> {
+  const type = await typeOfStored(evaluator, stored, providerOfStored(evaluator.graph, stored));
+  return { stored, type, accept: acceptorFor(evaluator, stored, type) };
+}
 
 /** Plans for objects that no configured instance claims: orphans, deposed objects, and everything in a destroy. */
 export class Removals {
@@ -22,8 +29,7 @@ export class Removals {
   /** Refreshes an object once, however often it is asked for. */
   refresh(evaluator: Evaluator, stored: StoredObject): Promise<Refreshed & Subject> {
     return getOrAdd(this.refreshes, stored, async () => {
-      const type = await typeOfStored(evaluator, stored, providerOfStored(evaluator.graph, stored));
-      const subject = { stored, type, accept: acceptorFor(evaluator, stored, type) };
+      const subject = await subjectOf(evaluator, stored);
       return { ...subject, ...(await this.context.draft.inTurn(() => refreshStored(this.context, subject))) };
     });
   }
@@ -32,19 +38,28 @@ export class Removals {
     const { draft } = this.context;
     const { address, deposed } = stored;
     const block = formatConfigResource(address);
-    const { object, deferred, type, accept } = await this.refresh(evaluator, stored);
+    const forgets = findRemoval(evaluator.graph.root, address)?.removal.destroy === false;
+    const { object, deferred, type, accept } = await this.refresh(evaluator, stored).catch((thrown) =>
+      forgets ? this.unread(evaluator, stored, thrown) : Promise.reject(thrown),
+    );
     const provider = type.providerAddress;
     if (deferred) return draft.defer(block, address, provider.source, deferred);
     if (!object) return;
 
     const common = { address, deposed, provider, reason, replacePaths: [], beforeIdentity: object.identity };
     const values = { before: object.value, after: nullValue(type.schema.block.type) };
-    if (findRemoval(evaluator.graph.root, address)?.removal.destroy === false) {
-      return draft.add({ ...common, ...values, action: "forget" });
-    }
+    if (forgets) return draft.add({ ...common, ...values, action: "forget" });
     if (!deposed) await assertDestroyable(evaluator, address);
     const planned = accept(await draft.inTurn(() => planDelete(type, object)));
     if (planned.deferred) draft.defer(block, address, provider.source, planned.deferred);
     else draft.add({ ...common, ...values, action: "delete", private: planned.private });
+  }
+
+  /** That an object can no longer be read is a common reason to forget it, so it must not stand in the way. */
+  private async unread(evaluator: Evaluator, stored: StoredObject, failure: unknown): Promise<Refreshed & Subject> {
+    const subject = await subjectOf(evaluator, stored);
+    const found = await refreshStored({ ...this.context, refresh: false }, subject);
+    evaluator.problems.add(asWarnings(diagnosticsOf(failure)));
+    return { ...subject, ...found };
   }
 }

@@ -1,4 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { refusal } from "../../src/providers/base.js";
+import { CloudProvider } from "./cloud.js";
 import { thing, World } from "./world.js";
 
 const VARIABLE = 'variable "v" {}\n';
@@ -36,4 +38,17 @@ test("a refresh still reads a data source that does not need the missing instanc
   const world = await World.with(thing("b"));
   await world.converge(thing("a") + thing("b") + lookup("b"), { mode: "refresh-only" });
   expect(world.object("data.cloud_lookup.l").id).toBe("b-1");
+});
+
+test("an object that cannot be read can be forgotten, but not deleted", async () => {
+  const world = await World.with(thing("a"));
+  const read = vi
+    .spyOn(CloudProvider.prototype, "read")
+    .mockResolvedValue({ object: null, ...refusal("access denied") });
+  onTestFinished(() => read.mockRestore());
+  expect((await world.plan("")).errors).toEqual([expect.stringContaining("access denied")]);
+  const { warnings, bytes } = await world.plan("removed {\nfrom = cloud_thing.a\nlifecycle { destroy = false }\n}");
+  expect(warnings).toEqual([expect.stringContaining("access denied")]);
+  expect(await world.applySaved(bytes)).toMatchObject({ errors: [], calls: [] });
+  expect(world.storedIds).toEqual([]);
 });
