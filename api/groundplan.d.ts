@@ -115,6 +115,14 @@ declare type Checked<S extends Schema> = S & {
     };
 };
 
+/** What a round does to one component instance. Addresses inside it are relative to the component. */
+export declare interface ComponentPlan extends Pick<Plan, "changes" | "drift"> {
+    /** Such as `stack.zone["east"].component.db`. */
+    readonly address: string;
+    /** Objects that leave the state because a `removed` block has `destroy = false`. */
+    readonly forgotten: readonly string[];
+}
+
 declare type Computed<S> = NamesWith<S, {
     computed: true;
 }>;
@@ -153,6 +161,12 @@ declare interface DataSourceDefinition<S extends Schema, Client> {
 
 /** Starts a provider, to which `resource`, `dataSource` and `function` add. A malformed definition throws a TypeError. */
 export declare function defineProvider<const S extends Schema = Record<never, never>, Client = Inputs<S>>(options?: ProviderOptions<S, Client>): ProviderDefinition<Client>;
+
+/** Says which deployment an operation is for. Its `variables` win over that deployment's inputs. */
+export declare interface DeploymentOptions extends RunOptions {
+    /** May be left out when there is only one. */
+    readonly deployment?: string | undefined;
+}
 
 /** An error or a warning. Its wording is for people, and may change. */
 export declare interface Diagnostic {
@@ -490,6 +504,91 @@ export declare interface SourceLocation {
 declare type Stable<S> = NamesWith<S, {
     stable: true;
 }>;
+
+/**
+ * A stack and the states of its deployments. Operations run one at a time, each with the files as they are then, so a
+ * callback must not wait for another operation of the same stack. They print nothing, and fail with a `DiagnosticError`.
+ */
+export declare class Stack {
+    #private;
+    /** Starts nothing yet. Call `close` when done. */
+    static open(options: StackOptions): Promise<Stack>;
+    private constructor();
+    /** Installs modules and providers. */
+    init(options?: StackInitOptions): Promise<void>;
+    /** Resolves to every error and warning. Needs neither values for variables nor any state. */
+    validate(options?: RunOptions): Promise<readonly Diagnostic[]>;
+    /** The deployments' names. Without deployment files there is one, called `default`. */
+    deployments(): Promise<string[]>;
+    /** Works out what the next round of one deployment would do. It changes nothing. */
+    plan(options?: StackPlanOptions): Promise<StackPlan>;
+    /** Plans and applies one deployment under one lock, round after round until nothing is deferred. */
+    apply(options?: StackApplyOptions): Promise<ApplyResult>;
+    /** Like `apply`, but deletes every object. */
+    destroy(options?: Omit<StackApplyOptions, "mode">): Promise<ApplyResult>;
+    /** Applies exactly this round. Refuses it if the state or an ordinary input has changed since. */
+    applyPlan(plan: StackPlan, options?: RunOptions): Promise<ApplyResult>;
+    /** Writes a plan file, as `stack plan -out` does. It holds sensitive values, so only its owner can read it. */
+    savePlan(plan: StackPlan, path: string): Promise<void>;
+    /** Reads a plan file. Here and in `savePlan`, the path is relative to the working folder. */
+    loadPlan(path: string): Promise<StackPlan>;
+    /** One deployment's outputs, as its last apply left them. */
+    outputs(options?: DeploymentOptions): Promise<Outputs>;
+    /** One deployment's stored objects, without refreshing them. Takes no lock. */
+    readState(options?: DeploymentOptions): Promise<StackState>;
+    /** Interrupts the operation under way, waits for it, and leaves nothing running. */
+    close(): Promise<void>;
+}
+
+/** What to plan and apply. */
+export declare interface StackApplyOptions extends StackPlanOptions {
+    /** Sees each round's plan, even an empty one, while the state stays locked. Only true lets it go on. */
+    readonly approve?: ((plan: StackPlan, round: number) => boolean | Promise<boolean>) | undefined;
+}
+
+/** How to install. */
+export declare interface StackInitOptions extends RunOptions {
+    /** Chooses the newest allowed version of every module and provider. */
+    readonly upgrade?: boolean | undefined;
+    /** Fails instead of changing `.terraform.lock.hcl`. */
+    readonly readonlyLockFile?: boolean | undefined;
+}
+
+/** Where a stack's configuration, states and providers come from. `backend` is used in place of the settings file's. */
+export declare type StackOptions = Omit<ProjectOptions, "workspace">;
+
+/** One round of one deployment. It shows no sensitive value, and a copy of it can't be applied. */
+export declare interface StackPlan {
+    readonly deployment: string;
+    readonly mode: Plan["mode"];
+    /** Whether there is anything to apply. */
+    readonly hasChanges: boolean;
+    /** In an order in which they could be applied one by one. */
+    readonly components: readonly ComponentPlan[];
+    readonly outputs: readonly OutputChange[];
+    /** Work left for a later round, by full address. */
+    readonly deferred: Plan["deferred"];
+}
+
+/** What to plan. */
+export declare interface StackPlanOptions extends DeploymentOptions {
+    /** For a deployment with `destroy = true`, `normal` means `destroy`. */
+    readonly mode?: Plan["mode"] | undefined;
+    /** False trusts the state instead of reading each object. */
+    readonly refresh?: boolean | undefined;
+    /** Instances to replace, such as `component.db.aws_db_instance.main`. */
+    readonly replace?: readonly string[] | undefined;
+    /** Tainted instances to finish in place. */
+    readonly resume?: readonly string[] | undefined;
+}
+
+/** A deployment's state. */
+export declare interface StackState extends Pick<StoredState, "serial" | "outputs"> {
+    /** In address order. Addresses inside each are relative to the component. */
+    readonly components: readonly (Omit<StoredState, "serial"> & {
+        readonly address: string;
+    })[];
+}
 
 /** An object as the state has it. */
 export declare interface StoredResource extends ResourceInstance {

@@ -16,3 +16,5 @@ export type {
   ResourceDefinition,
   Schema,
 } from "./providers/define/types.js";
+export { Stack } from "./stacks/stack.js";
+export type * from "./stacks/types.js";

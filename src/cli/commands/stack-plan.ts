@@ -1,0 +1,29 @@
+import { fail } from "../../diagnostics/diagnostic.js";
+import { single } from "../flags.js";
+import { ROUND_FLAGS, roundOptions, showingPartial, showRound } from "./stack-rounds.js";
+import { chosenDeployments, forEachDeployment, stackCommand } from "./stack-shared.js";
+
+export const command = stackCommand({
+  description: "Shows what the next round of each deployment would change, component by component, and what must wait.",
+  narrates: true,
+  flags: { out: single("FILE", "Save one deployment's plan, for stack apply."), ...ROUND_FLAGS },
+  async run(call, stack) {
+    const { flags, view, shell } = call;
+    const options = roundOptions(call);
+    const { deployments } = await chosenDeployments(stack, flags.deployment);
+    if (flags.out !== undefined && deployments.length > 1) {
+      const names = deployments.map(({ name }) => name).join(", ");
+      fail("A saved plan is for one deployment", `With -out, choose one with -deployment: ${names}.`);
+    }
+    if (flags.deployment === undefined) await stack.warnOfStrayDeployments();
+    return forEachDeployment(call, deployments, async (deployment) => {
+      const plan = await stack.plan({ ...options, deployment }).catch(showingPartial(view));
+      showRound(view, plan.round);
+      if (flags.out === undefined) return 0;
+      await stack.savePlan(plan, flags.out);
+      view.line(`\nSaved the plan to: ${flags.out}`);
+      view.advise(`To make exactly these changes, run:\n    ${shell.program} stack apply ${JSON.stringify(flags.out)}`);
+      return 0;
+    });
+  },
+});

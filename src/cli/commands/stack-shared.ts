@@ -1,0 +1,64 @@
+// What the stack commands share.
+import { diagnosticsOf, fail } from "../../diagnostics/diagnostic.js";
+import { chooseDeployment, type Deployment } from "../../stacks/config/deployments.js";
+import { Stack } from "../../stacks/stack.js";
+import type { Call, Command } from "../command.js";
+import { type Flags, single } from "../flags.js";
+import { projectOptions } from "../open-project.js";
+
+export const DEPLOYMENT_FLAGS = { deployment: single("NAME", "Work on this deployment alone.") };
+
+/** A command that has the working folder's stack open while it runs. */
+export function stackCommand<F extends Flags>(
+  command: Omit<Command<F>, "run"> & { run(call: Call<F>, stack: Stack): Promise<number> },
+): Command<F> {
+  return {
+    ...command,
+    async run(call) {
+      const stack = await Stack.open(await projectOptions(call.shell, call.view, command.flags, call));
+      try {
+        return await command.run(call, stack);
+      } finally {
+        await stack.close();
+      }
+    },
+  };
+}
+
+/** The named deployment, or all of them. `several` says whether what is printed must tell them apart. */
+export async function chosenDeployments(
+  stack: Stack,
+  name: string | undefined,
+): Promise<{ deployments: Deployment[]; several: boolean }> {
+  const all = await stack.deploymentBlocks();
+  if (name !== undefined) return { deployments: [chooseDeployment(all, name)], several: false };
+  return { deployments: all, several: all.some(isWritten) };
+}
+
+function isWritten({ range }: Deployment): boolean {
+  return range !== undefined;
+}
+
+/** Works on one deployment after another. One's failure stops no other, but makes the status 1. */
+export async function forEachDeployment(
+  { view, shell }: Pick<Call<Flags>, "view" | "shell">,
+  deployments: readonly Deployment[],
+  work: (deployment: string) => Promise<number>,
+): Promise<number> {
+  const failed: string[] = [];
+  for (const deployment of deployments) {
+    const { name } = deployment;
+    if (shell.signal.aborted) fail("Interrupted", `The deployment "${name}" was not begun.`);
+    if (view.stream) view.stream.emit("deployment", `Deployment "${name}"`, { deployment: name });
+    else if (isWritten(deployment)) view.line(`\nDeployment "${name}"`, ["bold", "underline"]);
+    const status = await work(name).catch((thrown: unknown) => {
+      if (deployments.length === 1) throw thrown;
+      view.finish(diagnosticsOf(thrown));
+      return 1;
+    });
+    view.finish();
+    if (status !== 0) failed.push(name);
+  }
+  if (deployments.length === 1 || failed.length === 0) return failed.length;
+  return fail("Not every deployment succeeded", `These did not: ${failed.join(", ")}.`);
+}

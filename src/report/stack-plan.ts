@@ -1,0 +1,70 @@
+import { addCounts, NO_COUNTS } from "../apply/counts.js";
+import type { SchemaLookup } from "../plan/json/schemas.js";
+import type { Plan } from "../plan/model.js";
+import { formatAddress } from "../stacks/addresses.js";
+import { type ComponentChange, deferralsOf, type RoundPlan, roundHasChanges } from "../stacks/plan/model.js";
+import { actionSymbol, renderChange } from "./change.js";
+import { renderDrift } from "./drift.js";
+import type { EventStream } from "./event-stream.js";
+import { withPassedOnHidden } from "./passed-on.js";
+import { deferralSection, isWorthShowing, nothingToDo, outputSection } from "./plan.js";
+import { paint, printableLine, type Style } from "./style.js";
+import { type Counts, countChanges, planSummary } from "./summary.js";
+
+interface Options {
+  readonly schemas: SchemaLookup;
+  readonly style: Style;
+}
+
+/** Each component's diff under its name, and then what holds for the whole round. */
+export function renderStackPlan(plan: RoundPlan, options: Options): string {
+  const { style } = options;
+  const components = plan.components.flatMap((change) => componentSections(change, options));
+  const counts = countRound(plan);
+  const summary = `${planSummary(counts).replace("Plan:", paint(style, "bold", "Plan:"))}\n`;
+  const sections = [
+    ...components,
+    components.length > 0 && plan.mode !== "refresh-only" && !plan.errored ? summary : "",
+    outputSection(plan.outputs, style),
+    deferralSection({ deferred: deferralsOf(plan) }, { style }),
+  ].filter(Boolean);
+  if (sections.length === 0 && roundHasChanges(plan) && !plan.errored) {
+    sections.push("Only the outputs of components change. Applying this plan stores them.\n");
+  }
+  return `\n${[...sections, ...(sections.length === 0 || plan.errored ? [nothingToDo(plan, style)] : [])].join("\n")}`;
+}
+
+function componentSections(change: ComponentChange, { schemas, style }: Options): string[] {
+  const name = formatAddress(change.address);
+  const options = { schemas, style, addressPrefix: `${name}.` };
+  const forgotten = (object: string): string =>
+    `${actionSymbol("forget", style)} ${paint(style, "bold", printableLine(`${name}.${object}`))} will be forgotten, but not destroyed\n`;
+  const diffs = (plan: Plan): string[] => [
+    ...renderDrift(plan, options),
+    ...plan.changes.filter(isWorthShowing).map((each) => renderChange(each, options)),
+  ];
+  const sections =
+    change.action === "forget" ? change.objects.map(forgotten) : diffs(withPassedOnHidden(change.plan, schemas));
+  return sections.length === 0 ? [] : [`${paint(style, ["bold", "cyan"], `${printableLine(name)}:`)}\n`, ...sections];
+}
+
+function countRound({ components }: RoundPlan): Counts {
+  return components
+    .map((change) =>
+      change.action === "forget" ? { ...NO_COUNTS, forgotten: change.objects.length } : countChanges(change.plan),
+    )
+    .reduce(addCounts, NO_COUNTS);
+}
+
+export function streamStackPlan(stream: EventStream, plan: RoundPlan): void {
+  for (const change of plan.components) {
+    const component = formatAddress(change.address);
+    if (change.action !== "forget") stream.objectChanges(change.plan, component);
+    for (const addr of change.action === "forget" ? change.objects : []) {
+      const fields = { change: { component, resource: { addr }, action: "remove" } };
+      stream.emit("planned_change", `${component}.${addr}: Plan to remove`, fields);
+    }
+  }
+  stream.deferrals(deferralsOf(plan));
+  if (!plan.errored) stream.planned(countRound(plan), plan.outputs);
+}

@@ -1,0 +1,167 @@
+import { once } from "node:events";
+import { cpSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { Folder } from "../support/cli.js";
+import { describeWith, ROOT } from "../support/tools.js";
+
+function example() {
+  const folder = new Folder();
+  cpSync(join(ROOT, "examples/stack"), folder.path, { recursive: true });
+  return folder;
+}
+
+const BUILT_IN = `required_providers {
+  terraform = { source = "terraform.io/builtin/terraform" }
+}
+provider "terraform" "main" {}
+`;
+const block = (header, ...lines) =>
+  `${header} {\nsource = "./app"\nproviders = { terraform = provider.terraform.main }\n${lines.join("\n")}\n}\n`;
+const events = (stdout) =>
+  stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+test("the example applies both deployments with no download, and destroys one alone", async () => {
+  const folder = example();
+  await folder.ok("stack init");
+  expect(JSON.parse((await folder.ok("stack validate -json")).stdout).valid).toBe(true);
+  const applied = await folder.ok("stack apply -auto-approve");
+  expect(applied.stdout).toContain('# component.service["api"].terraform_data.server[0] will be created');
+  expect(applied.stdout).toContain("component.network.terraform_data.network: Creation complete");
+  expect(applied.stdout).not.toContain("deferred");
+  expect((await folder.ok("stack plan")).stdout.match(/No changes/g)).toHaveLength(2);
+
+  expect((await folder.run("stack destroy -deployment=staging", { input: "no\n" })).code).toBe(1);
+  expect((await folder.ok("stack state list")).stdout).toContain("staging component.network.terraform_data.network\n");
+  await folder.ok("stack destroy -deployment=staging", { input: "yes\n" });
+  expect(JSON.parse((await folder.ok("stack output -json")).stdout)).toEqual({
+    staging: {},
+    production: { addresses: { api: ["10.2.0.10"], web: ["10.2.1.10", "10.2.1.11"] } },
+  });
+
+  folder.write({ "main.tfdeploy.hcl": folder.read("main.tfdeploy.hcl").replace('"production"', '"live"') });
+  expect((await folder.ok("stack plan")).stdout).toContain('The deployment "production" is no longer declared');
+});
+
+test("-json tells of deployments, components, deferrals and rounds", async () => {
+  const folder = new Folder({
+    "main.tfcomponent.hcl":
+      BUILT_IN + block('component "seed"') + block('component "app"', "for_each = toset([component.seed.name])"),
+    "app/main.tf":
+      'resource "terraform_data" "this" { input = "x" }\noutput "name" { value = terraform_data.this.output }',
+  });
+  const all = events((await folder.ok("stack apply -auto-approve -json")).stdout);
+  const ofType = (wanted) => all.filter(({ type }) => type === wanted);
+  expect(ofType("deployment")).toMatchObject([{ deployment: "default" }]);
+  expect(ofType("planned_change").map(({ change }) => change.component)).toEqual([
+    "component.seed",
+    'component.app["x"]',
+  ]);
+  expect(ofType("deferred_change")).toMatchObject([
+    { deferred: { addr: "component.app[*]", reason: "instance_count_unknown" } },
+  ]);
+  expect(ofType("apply_complete").map(({ hook }) => hook.component)).toEqual(["component.seed", 'component.app["x"]']);
+  expect(ofType("change_summary").map(({ changes }) => `${changes.operation} ${changes.add}`)).toEqual([
+    "plan 1",
+    "plan 1",
+    "apply 2",
+  ]);
+});
+
+test("a run holds the deployment's lock, and what it did before being killed is kept", async () => {
+  const folder = new Folder({
+    "main.tfcomponent.hcl":
+      BUILT_IN + block('component "first"') + block('component "second"', "inputs = { after = component.first.id }"),
+    "app/main.tf": `variable "after" { default = "" }
+      resource "terraform_data" "this" {
+        provisioner "local-exec" { command = var.after == "" ? "true" : "echo waiting-$((1 + 1)); while [ -d $PWD ] && [ ! -f go ]; do sleep 0.1; done" }
+      }
+      output "id" { value = terraform_data.this.id }`,
+  });
+  const running = folder.start("stack apply -auto-approve");
+  await running.printed("waiting-2");
+  expect((await folder.run("stack plan")).stderr).toContain("lock");
+  running.child.kill("SIGKILL");
+  folder.write({ go: "" });
+  await running.result;
+  const resumed = await folder.ok("stack apply -auto-approve -resume=component.second.terraform_data.this");
+  expect(resumed.stdout).toContain("0 added, 1 changed, 0 destroyed");
+});
+
+test("a local state moves to an http backend, which has an address for each deployment", async () => {
+  const states = new Map<string, string>();
+  const server = createServer(async (request, response) => {
+    const path = request.url.split("?")[0];
+    if (request.method === "POST") states.set(path, await text(request));
+    response.writeHead(states.has(path) ? 200 : 404).end(request.method === "GET" ? states.get(path) : undefined);
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close());
+  await once(server, "listening");
+
+  const folder = example();
+  await folder.ok("stack apply -auto-approve -deployment=staging");
+  const address = `http://127.0.0.1:${server.address().port}/\${terraform.workspace}`;
+  folder.write({ "groundplan.stack.hcl": `backend "http" { address = "${address}" }` });
+  const refused = await folder.run("stack apply -auto-approve");
+  expect([refused.code, [...states.keys()]]).toEqual([1, ["/production"]]);
+  await folder.ok(/groundplan (stack state push .*)/.exec(refused.stderr)[1].trim());
+  expect((await folder.ok("stack plan")).stdout.match(/No changes/g)).toHaveLength(2);
+});
+
+describeWith(["tofu", "providers"], "a root module", () => {
+  const MODULE = `terraform {
+      required_providers {
+        random = { source = "hashicorp/random" }
+      }
+    }
+    variable "length" { default = 2 }
+    resource "random_pet" "name" { length = var.length }
+    resource "random_password" "key" {
+      count   = 2
+      length  = 12
+      keepers = { name = random_pet.name.id }
+    }
+    module "inner" { source = "./inner" }
+    output "name" { value = random_pet.name.id }`;
+  const FILES = { "main.tf": MODULE, "inner/main.tf": 'resource "terraform_data" "this" {}' };
+  const STACK = `required_providers {
+      random    = { source = "hashicorp/random", version = ">= 3.0" }
+      terraform = { source = "terraform.io/builtin/terraform" }
+    }
+    provider "random" "main" {}
+    provider "terraform" "main" {}`;
+  const CALL = 'source = "./app"\nproviders = { random = provider.random.main, terraform = provider.terraform.main }';
+
+  test("moves into a stack and out again with empty plans", async () => {
+    const root = new Folder(FILES);
+    await root.peerOk("tofu", "init");
+    await root.peerOk("tofu", "apply -auto-approve");
+
+    const stack = new Folder({
+      "main.tfcomponent.hcl": `${STACK}\ncomponent "app" {\n${CALL}\n}`,
+      ...Object.fromEntries(Object.entries(FILES).map(([path, content]) => [`app/${path}`, content])),
+    });
+    const push = () => stack.run("stack state push component.app -", { input: root.read("terraform.tfstate") });
+    await stack.ok("stack init");
+    expect((await stack.run("stack state push -", { input: root.read("terraform.tfstate") })).stderr).toContain(
+      "not the state of a stack",
+    );
+    expect((await push()).code).toBe(0);
+    expect((await push()).stderr).toContain("unrelated");
+    expect((await stack.ok("stack apply -auto-approve")).stdout).toContain("No changes.");
+
+    root.write({ "terraform.tfstate": (await stack.ok("stack state pull component.app")).stdout });
+    stack.write({
+      "main.tfcomponent.hcl": `${STACK}\nremoved {\nfrom = component.app\n${CALL}\nlifecycle { destroy = false }\n}`,
+    });
+    expect((await stack.ok("stack apply -auto-approve")).stdout).toContain("0 destroyed, 4 forgotten");
+    expect((await stack.ok("stack state list")).stdout).toBe("");
+    await root.peerOk("tofu", "plan -detailed-exitcode");
+    await root.ok("plan -detailed-exitcode");
+  });
+});
