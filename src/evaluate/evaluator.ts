@@ -50,6 +50,8 @@ export interface Phase {
   readonly allowDeferral?: boolean;
   /** Whether evaluation waits for `depends_on` as well as for the values it reads. */
   readonly ordered: boolean;
+  /** Whether even a provider's functions must do without its configuration. */
+  readonly unconfigured?: boolean;
   /** Gives a resource its value in each instance of its module, after awaiting whatever that takes. */
   resource(node: ResourceNode, evaluator: Evaluator): Promise<void>;
   import?(node: ImportNode, evaluator: Evaluator): Promise<void>;
@@ -89,7 +91,10 @@ export class Evaluator {
     this.root = new ModuleInstance(graph.root);
     this.instances.set(graph.root, [this.root]);
     this.providers = new ProviderConfigs(this);
-    const configured = ({ config }: ProviderNode): Promise<Provider> => this.providers.get(config, () => "A function");
+    const configured = ({ config }: ProviderNode): Promise<Provider> =>
+      phase.unconfigured
+        ? runtime.providers.unconfigured(config.source)
+        : this.providers.get(config, () => "A function");
     this.scopes = new Scopes(
       graph,
       runtime,

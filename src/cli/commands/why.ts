@@ -1,5 +1,8 @@
+import { reportThrown } from "../../config/attempt.js";
 import { parseTarget } from "../../config/parse-address.js";
 import { fail } from "../../diagnostics/diagnostic.js";
+import type { Plan } from "../../project/data/types.js";
+import { PlanError } from "../../project/planning.js";
 import { renderExplanation } from "../../report/why.js";
 import { defineCommand } from "../command.js";
 import { toggle } from "../flags.js";
@@ -26,9 +29,17 @@ export const command = defineCommand({
 
     const options = await planOptions(call);
     const project = await call.openProject();
-    const plan = await (file === undefined ? project.plan(options) : project.loadPlan(file));
-    const explanation = await project.why(plan, address);
-    view.print(flags.json ? `${JSON.stringify(explanation)}\n` : renderExplanation(explanation, view.style));
+    const explain = async (plan: Plan): Promise<void> => {
+      const explanation = await project.why(plan, address);
+      view.print(flags.json ? `${JSON.stringify(explanation)}\n` : renderExplanation(explanation, view.style));
+    };
+    const making = file === undefined ? project.plan(options) : project.loadPlan(file);
+    const plan = await making.catch(async (thrown: unknown) => {
+      // A replacement that prevent_destroy refuses is just what needs explaining. If it is not there, the errors say why.
+      if (thrown instanceof PlanError) await explain(thrown.partial).catch((lack: unknown) => reportThrown([], lack));
+      throw thrown;
+    });
+    await explain(plan);
     return 0;
   },
 });

@@ -1,8 +1,8 @@
 import type { AccessExpression, AccessStep, Expression, ReferenceExpression, TraversalStep } from "../../hcl/ast.js";
-import { isSequence, numberValue, stringValue, type Value } from "../../values/value.js";
+import { isSequence, type Value, withMarks } from "../../values/value.js";
 import { trace } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
-import { contradicts, EVERY, type Key, membersOf, partAt, type Route, scalarText } from "./parts.js";
+import { contradicts, EVERY, type Key, membersOf, partAt, type Route, scalarText, valueOfKey } from "./parts.js";
 import type { Site } from "./site.js";
 
 /** How many elements are searched for the one that an index used to choose. */
@@ -103,14 +103,14 @@ class Walk {
   /** The other keys at which the earlier value is still to be found. */
   #earlierKeys({ route, was }: Question, at: number): Value[] {
     const collection = partAt(this.#source, route.slice(0, at));
-    if (!was || !collection || was.marks || collection.marks) return [];
+    if (!was || !collection || collection.marks) return [];
     const keys: Value[] = [];
     let searched = 0;
     for (const [key, member] of membersOf(collection)) {
       if (++searched > MOST_SEARCHED) break;
       const part = partAt(member, route.slice(at + 1));
       if (part?.kind === "unknown" || part?.marks || contradicts(was, part)) continue;
-      keys.push(typeof key === "string" ? stringValue(key) : numberValue(key));
+      keys.push(withMarks(valueOfKey(key), was.marks));
     }
     return keys;
   }

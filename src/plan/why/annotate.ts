@@ -1,4 +1,5 @@
 import { formatConfigResource } from "../../config/addresses.js";
+import { reportThrown } from "../../config/attempt.js";
 import type { Evaluation } from "../../evaluate/evaluator.js";
 import type { Graph } from "../../evaluate/nodes.js";
 import { nullValue } from "../../values/value.js";
@@ -15,8 +16,10 @@ export async function annotated(finished: Plan, draft: Draft, evaluation: Evalua
     ({ action, address }) =>
       isReplacement(action) && plan.resources.get(formatConfigResource(address))?.dependencies.length,
   );
-  if (plan.errored || dependents.length === 0) return plan;
-  return (await import("./first-causes.js")).withFirstCauses(plan, dependents, evaluation);
+  if (dependents.length === 0 || evaluation.runtime.signal.aborted) return plan;
+  const { withFirstCauses } = await import("./first-causes.js");
+  // A provider that fails in a function call now has spoilt only a remark, and not the plan.
+  return withFirstCauses(plan, dependents, evaluation).catch((thrown: unknown) => reportThrown([], thrown) ?? plan);
 }
 
 /** Planning overwrites what data sources last gave, and without that a new result would look like an edit. */

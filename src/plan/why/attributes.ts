@@ -5,9 +5,18 @@ import { decodeBody } from "../../evaluate/body.js";
 import { rangeAt } from "../../evaluate/body-references.js";
 import { getOrAdd } from "../../evaluate/maps.js";
 import { attributeStep, indexStep } from "../../values/path.js";
-import { deepMarks, isWhollyKnown, nullValue, unknownValue, type Value, withMarks } from "../../values/value.js";
+import {
+  deepMarks,
+  isWhollyKnown,
+  nullValue,
+  SENSITIVE,
+  unknownValue,
+  type Value,
+  withMarks,
+} from "../../values/value.js";
 import { type PlacedBlock, traceBody } from "./bodies.js";
 import { changeLead } from "./changes.js";
+import type { Versions } from "./history.js";
 import { type Lead, type Question, shownValues, UPSTREAM } from "./leads.js";
 import { changedParts, differs, formatRoute, partAt, type Route } from "./parts.js";
 import type { Site } from "./site.js";
@@ -20,13 +29,15 @@ export class Attribute {
   readonly #tracer: Tracer;
   readonly #address: InstanceAddress;
   readonly #route: Route;
+  readonly #versions: Versions;
   readonly #block: PlacedBlock | undefined;
   readonly #applied: Value | undefined;
   readonly #found: Value | undefined;
   readonly #planned: Value | undefined;
 
   constructor(tracer: Tracer, address: InstanceAddress, route: Route) {
-    const { applied, found, planned } = tracer.history.of(address);
+    this.#versions = tracer.history.of(address);
+    const { applied, found, planned } = this.#versions;
     this.#tracer = tracer;
     this.#address = address;
     this.#route = route;
@@ -42,6 +53,8 @@ export class Attribute {
   get isComputed(): boolean {
     const block = this.#block;
     if (!block || !this.#planned || this.#planned.kind === "null" || !this.#mayBeComputed()) return false;
+    const attribute = block.schema.attributes.get(String(this.#route[0]));
+    if (attribute?.computed && !attribute.optional) return true;
     const decode = (): Value =>
       attempt([], () => decodeBody(block.body, block.schema, block.site.scopes.now)) ?? unknownValue();
     return (partAt(getOrAdd(configs, block.site, decode), this.#route) ?? nullValue()).kind === "null";
@@ -70,7 +83,7 @@ export class Attribute {
 
   /** As something that another object reads. */
   read(): Lead {
-    const { change, applied, found } = this.#tracer.history.of(this.#address);
+    const { change, applied, found } = this.#versions;
     const whole = (): Lead[] => (change && change.action !== "no-op" ? [changeLead(this.#tracer, change)] : []);
     return this.#lead(this.isUnknown ? "is unknown until apply" : "changes", this.#applied, () => {
       if (this.isComputed) {
@@ -100,7 +113,7 @@ export class Attribute {
   }
 
   #subject(): string {
-    const { applied, planned } = this.#tracer.history.of(this.#address);
+    const { applied, planned } = this.#versions;
     return formatInstance(this.#address) + formatRoute(this.#route, planned ?? applied);
   }
 
@@ -109,13 +122,14 @@ export class Attribute {
     return this.#block && rangeAt(this.#block.body, this.#block.schema, path);
   }
 
-  /** Providers copy secrets into computed attributes without marking them. */
+  #isSecret(): boolean {
+    const isMarked = [this.#applied, this.#found, this.#planned].some((part) => part && deepMarks(part));
+    return isMarked || this.#tracer.secrets.mayBeCopiedInto(this.#address, this.#mayBeComputed());
+  }
+
   #shown(before: Value | undefined, after: Value | undefined): Lead["values"] {
-    const { applied, found, planned } = this.#tracer.history.of(this.#address);
-    if (!applied || !this.#block || [this.#applied, this.#found, this.#planned].some((part) => part && deepMarks(part)))
-      return undefined;
-    const holdsSecret = [applied, found, planned].some((value) => value && holdsKnownSecret(value));
-    return holdsSecret && this.#mayBeComputed() ? undefined : shownValues(before, after);
+    const isShown = this.#versions.applied && this.#block && !this.#isSecret();
+    return isShown ? shownValues(before, after) : undefined;
   }
 
   #drift(): Lead[] {
@@ -131,20 +145,20 @@ export class Attribute {
   #configured(): Lead[] {
     if (!this.#block) return [];
     const route = this.#route;
-    if (!this.#tracer.history.of(this.#address).applied) return traceBody(this.#block, { ...UPSTREAM, route });
+    if (!this.#versions.applied) return traceBody(this.#block, { ...UPSTREAM, route });
     if (this.#block.schema.attributes.get(String(route[0]))?.writeOnly)
       return traceBody(this.#block, { route, unexplained: "maybe" });
     if (!differs(this.#applied, this.#planned)) return [];
     const question: Question =
       this.#applied && this.#planned
-        ? { route, unexplained: "yes", was: withMarks(this.#applied, this.#planned.marks) }
+        ? { route, unexplained: "yes", was: withMarks(this.#applied, this.#isSecret() ? SENSITIVE : 0) }
         : { route, unexplained: "yes", presence: true };
     return traceBody(this.#block, question);
   }
 
   /** A data source's result follows from its arguments, or else from the world. */
   #reread(): Lead[] {
-    const { applied, planned } = this.#tracer.history.of(this.#address);
+    const { applied, planned } = this.#versions;
     if (!applied) return [this.#first("data", "is read for the first time")];
     const parts = changedParts(applied, planned).map((part) => new Attribute(this.#tracer, this.#address, part));
     const asked = parts.filter((part) => !part.isComputed && part.#isWritten()).map((part) => part.own("changes"));
@@ -154,11 +168,6 @@ export class Attribute {
   #isWritten(): boolean {
     return this.#block !== undefined && this.#range()?.start !== this.#block.body.range.start;
   }
-}
-
-function holdsKnownSecret(value: Value): boolean {
-  if (!deepMarks(value) || value.kind === "null" || value.kind === "unknown") return false;
-  return value.marks !== 0 || value.kind !== "object" || [...value.entries.values()].some(holdsKnownSecret);
 }
 
 function blockOf(tracer: Tracer, address: InstanceAddress): PlacedBlock | undefined {

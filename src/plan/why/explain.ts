@@ -31,26 +31,41 @@ export async function explainTarget(planned: ExplainedPlan, target: Target, runt
   );
   if (covered.length > 0) return explainChanges(planned, active.length > 0 ? active : covered, runtime);
 
-  const name = formatTarget(target);
-  const isInside = (address: string): boolean =>
-    address === name || (address.startsWith(name) && /[.[]/.test(address.charAt(name.length)));
-  const deferred = plan.deferred.filter(
-    ({ address }) => isInside(address) || name.startsWith(address.replace(/\*\].*/, "")),
-  );
-  const untouched = [...plan.priorState.objects.values()].filter(({ address }) => targetContains(target, address));
-  const causes = [
-    ...deferred.map(({ address }) => ({ subject: address, summary: "is deferred to a later round" })),
-    ...(deferred.length > 0 ? [] : untouched).map(({ address }) => ({
-      subject: formatInstance(address),
-      summary: "has nothing planned",
-    })),
-  ].map((cause): Cause => ({ kind: "change", ...cause, certain: true, because: [] }));
+  const causes = withoutChanges(plan, target);
   if (causes.length > 0) return { version: 1, roots: [...causes.keys()], causes };
+  const name = formatTarget(target);
   const hint = didYouMean(
     name,
     plan.changes.map(({ address }) => formatInstance(address)),
   );
   return fail(`The plan has nothing at ${name}`, `Give the address of a resource, an instance or a module.${hint}`);
+}
+
+/** What there is to say of the objects at an address that the plan lists no change for. */
+function withoutChanges({ deferred, drift, priorState }: Plan, target: Target): Cause[] {
+  const name = formatTarget(target);
+  const isInside = (address: string): boolean =>
+    [`${name}.`, `${name}[`].some((start) => `${address}.`.startsWith(start));
+  const mayCover = (address: string): boolean =>
+    address.includes("[*]") && name.startsWith(address.replace(/\*\].*/, ""));
+  const summaries = new Map<string, string>();
+  for (const { address } of priorState.objects.values()) {
+    if (targetContains(target, address)) summaries.set(formatInstance(address), "has nothing planned");
+  }
+  for (const { address, action } of drift) {
+    if (action === "no-op" || !targetContains(target, address)) continue;
+    summaries.set(formatInstance(address), `was ${action}d outside of Groundplan, which the state will record`);
+  }
+  for (const { address } of deferred) {
+    if (isInside(address) || mayCover(address)) summaries.set(address, "is deferred to a later round");
+  }
+  return Array.from(summaries, ([subject, summary]) => ({
+    kind: "change",
+    subject,
+    summary,
+    certain: true,
+    because: [],
+  }));
 }
 
 /** Has one root for each change, in the same order. */

@@ -1,11 +1,11 @@
 import { getOrAdd } from "../../evaluate/maps.js";
 import type { Expression, ForExpression } from "../../hcl/ast.js";
-import { numberValue, objectValue, stringValue, unknownValue, type Value, withMarks } from "../../values/value.js";
+import { objectValue, unknownValue, type Value, withMarks } from "../../values/value.js";
 import { keyOf, within } from "./access.js";
 import { asksForMembership, memberQuestions } from "./constructors.js";
 import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
-import { EVERY, itemsOf, type Key, likeness, membersOf, partAt, sameKeys, scalarText } from "./parts.js";
+import { EVERY, itemsOf, type Key, likeness, membersOf, partAt, sameKeys, scalarText, valueOfKey } from "./parts.js";
 import type { Binding, Site } from "./site.js";
 
 /** One element of a collection that is iterated over. */
@@ -23,7 +23,7 @@ export function constant(value: Value): Binding {
 export function elementAt(collection: Expression, site: Site, key: Key): Element {
   const { baseline, now } = site.values(collection);
   const at = now.marks ? EVERY : key;
-  const name = withMarks(typeof key === "string" ? stringValue(key) : numberValue(key), now.marks);
+  const name = withMarks(valueOfKey(key), now.marks);
   return {
     at,
     key: constant(name),

@@ -2,13 +2,26 @@
 import { formatKey } from "../../config/addresses.js";
 import { isIdentifier } from "../../hcl/write.js";
 import { formatNumber } from "../../values/number.js";
-import { isMapping, isSequence, isWhollyKnown, nullValue, type Value, withMarks } from "../../values/value.js";
+import {
+  isMapping,
+  isSequence,
+  isWhollyKnown,
+  nullValue,
+  numberValue,
+  stringValue,
+  type Value,
+  withMarks,
+} from "../../values/value.js";
 
 /** Stands for every element, as `[*]` does. */
 export const EVERY = Symbol("every");
 
 export type Key = string | number;
 export type Route = readonly (Key | typeof EVERY)[];
+
+export function valueOfKey(key: Key): Value {
+  return typeof key === "string" ? stringValue(key) : numberValue(key);
+}
 
 /** Leaves out a set's elements, which have no keys. */
 export function membersOf(value: Value | undefined): Iterable<readonly [Key, Value]> {

@@ -14,6 +14,7 @@ class ReplayPhase implements Phase {
   readonly stage = "plan";
   readonly allowsUnknownKeys = true;
   readonly ordered = false;
+  readonly unconfigured = true;
   readonly #history: History;
   readonly #version: "applied" | "planned";
 

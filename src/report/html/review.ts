@@ -7,6 +7,7 @@ import { diffOfChange, notesOn } from "../change.js";
 import { printDiff, symbolFor } from "../diff/print.js";
 import { renderDrift } from "../drift.js";
 import { blockHeader } from "../object.js";
+import { withPassedOnHidden } from "../passed-on.js";
 import { DEFERRAL_REASONS, isWorthShowing, outputSection } from "../plan.js";
 import { printableLine, type Style } from "../style.js";
 import { countChanges, planSummary } from "../summary.js";
@@ -43,7 +44,8 @@ export interface ReviewedPlan {
 
 export type Explain = (changes: readonly ResourceChange[]) => Promise<Explanation>;
 
-export async function reviewOf({ plan, schemas, origin }: ReviewedPlan, explain: Explain): Promise<Review> {
+export async function reviewOf({ plan: made, schemas, origin }: ReviewedPlan, explain: Explain): Promise<Review> {
+  const plan = withPassedOnHidden(made, schemas);
   const rank = ({ action }: ResourceChange): number => CATEGORIES.indexOf(CATEGORY_OF[action]);
   const changes = plan.changes.filter(isWorthShowing).sort((a, b) => rank(a) - rank(b));
   const deferrals = plan.deferred.map(({ address, reason }) =>
