@@ -60,6 +60,7 @@ test.each([
   [`!${moved("a_b.c", "a_b.c")}`, "same address"],
   [`${moved("a_b.c", "a_b.d")};!${moved("a_b.c", "a_b.e")}`, "move from a_b.c"],
   [`${moved("a_b.c", "a_b.e")};!${moved("a_b.d", "a_b.e")}`, "move to a_b.e"],
+  [`${moved("a_b.c", "a_b.d")};${moved("a_b.d", "a_b.e")};!${moved("a_b.e", "a_b.c")}`, "Cycle among moved"],
   [`${resource("")};!${moved("a_b.c", "a_b.d")}`, "Moved object still exists"],
   [`${resource("")};!${removed("a_b.c")}`, "Removed object still exists"],
   [removed("!a_b.c[0]"), "takes no keys"],

@@ -53,7 +53,7 @@ test("a move never displaces an object", async () => {
 test.each([
   [
     "a cycle",
-    moved("cloud_thing.a[0]", "cloud_thing.b[0]") + moved("cloud_thing.b[0]", "cloud_thing.a[0]"),
+    moved("cloud_thing.a", "cloud_thing.b") + moved("cloud_thing.b[0]", "cloud_thing.a[0]"),
     "Cycle among moved blocks",
   ],
   [

@@ -8,6 +8,7 @@ import { formatTarget } from "../target.js";
 export function checkRefactoring(module: Module, diagnostics: Diagnostic[]): void {
   refuseAmbiguity(module.moves, "from", diagnostics);
   refuseAmbiguity(module.moves, "to", diagnostics);
+  refuseCycles(module.moves, diagnostics);
   for (const block of module.imports) checkImportProvider(block, module, diagnostics);
 }
 
@@ -15,14 +16,34 @@ function refuseAmbiguity(moves: readonly Move[], end: "from" | "to", diagnostics
   const otherEnd = end === "from" ? "to" : "from";
   const firsts = new Map<string, Move>();
   for (const move of moves) {
-    const address = formatTarget(move[end]);
-    const subject = movesOneInstance(move) ? `the instance ${address}` : address;
+    const subject = subjectOf(move, end);
     const first = firsts.get(subject) ?? move;
     firsts.set(subject, first);
     if (formatTarget(first[otherEnd]) === formatTarget(move[otherEnd])) continue;
     const detail = `The block at ${describePlace(first.range)} also describes a move ${end} ${subject}. Keep one of the two.`;
     diagnostics.push(error("Ambiguous moved blocks", detail, move.range));
   }
+}
+
+/** Finds those whose addresses match exactly. Planning finds any other that an object gets into. */
+function refuseCycles(moves: readonly Move[], diagnostics: Diagnostic[]): void {
+  const unvisited = new Map(moves.map((move) => [subjectOf(move, "from"), move]));
+  for (const start of unvisited.keys()) {
+    const chain = new Set<string>();
+    for (let move = unvisited.get(start); move; ) {
+      const [from, to] = [subjectOf(move, "from"), subjectOf(move, "to")];
+      unvisited.delete(from);
+      if (chain.add(from).has(to)) {
+        diagnostics.push(error("Cycle among moved blocks", `They lead from ${to} back to it.`, move.range));
+      }
+      move = unvisited.get(to);
+    }
+  }
+}
+
+function subjectOf(move: Move, end: "from" | "to"): string {
+  const address = formatTarget(move[end]);
+  return movesOneInstance(move) ? `the instance ${address}` : address;
 }
 
 function stepsOf(target: Target): readonly { readonly key: InstanceKey }[] {
