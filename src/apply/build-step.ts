@@ -12,7 +12,7 @@ import { markPaths } from "../values/marks.js";
 import { SENSITIVE, type Value } from "../values/value.js";
 import type { ApplyContext } from "./context.js";
 import { finalConfig, finalPlan } from "./final-plan.js";
-import { changeObject, type Outcome } from "./provider-call.js";
+import { changeObject, type Outcome, reportChange } from "./provider-call.js";
 import { runProvisioners } from "./provisioners/run.js";
 
 /** A create or update, once its configuration is known. */
@@ -50,7 +50,6 @@ export async function applyBuild(
   };
 
   const value = await makeChange(context, build, action);
-  if (build.unprovisioned) await provision(context, instance, value);
   counts[action === "create" ? "added" : "changed"]++;
   phase.results.set(instance.name, value);
   await instance.checkPostconditions(value);
@@ -62,13 +61,14 @@ async function makeChange(context: ApplyContext, build: Build, action: "create" 
   if (final.action === "no-op") {
     const { edits, value } = outcomeOf(context, build, { object: prior, diagnostics: [], outcomeUnknown: false });
     await context.recorder.record(edits);
-    return value ?? abandon();
+    return provision(context, build, value ?? abandon());
   }
   const input = { type, prior, planned: final.planned, config: final.config };
-  const result = await changeObject(context, { action, address: change.address }, input, (reply) =>
-    outcomeOf(context, build, reply),
-  );
-  return instance.accept(result).value ?? abandon();
+  const operation = { action, address: change.address };
+  return reportChange(context, operation, prior?.value, async () => {
+    const result = await changeObject(context, operation, input, (reply) => outcomeOf(context, build, reply));
+    return provision(context, build, instance.accept(result).value ?? abandon());
+  });
 }
 
 function outcomeOf({ plan, deposedKeys }: ApplyContext, build: Build, { object, diagnostics }: ApplyResult): Outcome {
@@ -102,11 +102,13 @@ function outcomeOf({ plan, deposedKeys }: ApplyContext, build: Build, { object, 
   return { edits, value };
 }
 
+/** Runs any creation provisioners that are due, and gives `self` back. */
 async function provision(
   { recorder, evaluator }: ApplyContext,
-  instance: ResourceInstance,
+  { instance, unprovisioned }: Build,
   self: Value,
-): Promise<void> {
+): Promise<Value> {
+  if (!unprovisioned) return self;
   const { node, module, expansion } = instance.frame;
   const { runtime, problems, scopes } = evaluator;
   // A provisioner may reach its own object by the resource's name as well as by `self`.
@@ -119,4 +121,5 @@ async function provision(
   problems.accept(await runProvisioners({ provisioners, when: "create", address: instance.address, scope, runtime }));
   const object = recorder.state.objects.get(instance.name);
   if (object) await recorder.record([{ kind: "put", object: { ...object, tainted: false } }]);
+  return self;
 }

@@ -12,7 +12,7 @@ import { objectKey, type StoredObject } from "../state/model.js";
 import { markPaths } from "../values/marks.js";
 import { nullValue, SENSITIVE, type Value } from "../values/value.js";
 import type { ApplyContext } from "./context.js";
-import { changeObject, type Outcome } from "./provider-call.js";
+import { changeObject, type Outcome, reportChange } from "./provider-call.js";
 import { runProvisioners } from "./provisioners/run.js";
 
 /** A delete needs the stored object and its provider, and nothing else. */
@@ -30,9 +30,6 @@ export async function applyDelete(
   const evaluator = priorProvider ? context.priorEvaluator : context.evaluator;
   const type = await typeOfStored(evaluator, stored, change.provider);
   const accept = acceptorFor(evaluator, stored, type);
-  // As in the peers: once a successor exists, a command that cleans up by name would hit that instead.
-  if (!stored.tainted && !deposed) await deprovision(evaluator, stored, before);
-
   const prior = { value: before, private: stored.private, identity: change.beforeIdentity };
   const planned = { ...prior, value: nullValue(type.schema.block.type), private: change.private ?? stored.private };
   const outcomeOf = ({ object }: ApplyResult): Outcome => {
@@ -40,7 +37,12 @@ export async function applyDelete(
     const value = markSensitiveAttributes(markPaths(object.value, stored.sensitivePaths, SENSITIVE), type.schema.block);
     return { edits: [{ kind: "put", object: toStored({ ...object, value }, type.schema, stored) }] };
   };
-  accept(await changeObject(context, { action: "delete", address, deposed }, { type, prior, planned }, outcomeOf));
+  const operation = { action: "delete", address, deposed } as const;
+  await reportChange(context, operation, before, async () => {
+    // As in the peers: once a successor exists, a command that cleans up by name would hit that instead.
+    if (!stored.tainted && !deposed) await deprovision(evaluator, stored, before);
+    return accept(await changeObject(context, operation, { type, prior, planned }, outcomeOf)).value;
+  });
   context.counts.destroyed++;
 }
 

@@ -12,6 +12,25 @@ export interface Outcome {
   readonly value?: Value | undefined;
 }
 
+/** Reports a change as under way for as long as `work` runs, which includes its provisioners. */
+export async function reportChange<T extends Value | undefined>(
+  { evaluator: { runtime } }: ApplyContext,
+  operation: Operation,
+  prior: Value | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
+  if (runtime.signal.aborted) abandon();
+  const finished = announce(runtime, operation.action, operation, labelOf(prior));
+  try {
+    const value = await work();
+    finished({ diagnostics: [] }, value);
+    return value;
+  } catch (thrown) {
+    finished("failed");
+    throw thrown;
+  }
+}
+
 /** Makes one change through a provider. What it returns is recorded before anything else is done with it. */
 export async function changeObject(
   { recorder, evaluator }: ApplyContext,
@@ -23,10 +42,8 @@ export async function changeObject(
   if (evaluator.runtime.signal.aborted) abandon();
   // Written first: after a crash mid-call, this entry is the only evidence that the object may exist.
   await recorder.begin(operation);
-  const finished = announce(evaluator.runtime, operation.action, operation, labelOf(input.prior?.value));
   const result = await applyObject(type, input);
   const outcome = outcomeOf(result);
   if (!result.outcomeUnknown) await recorder.finish(operation, outcome.edits);
-  finished(result, outcome.value);
   return { ...result, ...outcome };
 }

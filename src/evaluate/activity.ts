@@ -36,11 +36,11 @@ export function announce(
   activity: Activity,
   { address, deposed }: Subject,
   label?: ObjectLabel,
-): (reply: Reply, result?: Value) => void {
+): (reply: Reply | "failed", result?: Value) => void {
   const started = performance.now();
   onProgress({ kind: "started", activity, address, deposed, label });
-  return ({ diagnostics }, result) => {
-    const [failed, milliseconds] = [hasErrors(diagnostics), performance.now() - started];
+  return (reply, result) => {
+    const [failed, milliseconds] = [reply === "failed" || hasErrors(reply.diagnostics), performance.now() - started];
     onProgress({ kind: "finished", activity, address, deposed, label: labelOf(result), failed, milliseconds });
   };
 }

@@ -83,6 +83,26 @@ test("apply -json is nothing but events", async () => {
   expect((await folder.run("apply -json")).code).toBe(1);
 });
 
+test("a change's events enclose its provisioners, and a failed one fails it", async () => {
+  const hooks = async (args: string, command: string) => {
+    folder.write({
+      "main.tf": `
+        resource "terraform_data" "a" {
+          provisioner "local-exec" { command = "true" }
+          provisioner "local-exec" {
+            when    = destroy
+            command = "${command}"
+          }
+        }`,
+    });
+    const { stdout } = await folder.run(`${args} -json -auto-approve`);
+    return stdout.match(/(apply|provision)_(start|complete|errored)/g).join(" ");
+  };
+  const folder = new Folder();
+  expect(await hooks("apply", "true")).toBe("apply_start provision_start provision_complete apply_complete");
+  expect(await hooks("destroy", "false")).toBe("apply_start provision_start provision_errored apply_errored");
+});
+
 test("sensitive values are shown only with -show-sensitive", async () => {
   const folder = await applied();
   for (const [command, rest] of [
