@@ -1,5 +1,5 @@
 // Opens, plans and closes a project many times, and prints what the process holds after a warm-up and at the end.
-//   node --expose-gc cycles.js LIBRARY FOLDER CYCLES
+//   node --expose-gc --no-opt --no-sparkplug cycles.js LIBRARY FOLDER CYCLES
 import { readdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";

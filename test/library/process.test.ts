@@ -22,7 +22,9 @@ function runProgram(folder: Folder, code: string) {
 async function cycle(folder: Folder, directory: string, cycles: number): Promise<number> {
   const TMPDIR = join(folder.path, "t");
   mkdirSync(TMPDIR);
-  const args = ["--expose-gc", join(ROOT, "test/library/cycles.js"), LIBRARY, directory, String(cycles)];
+  // Compiled code would add to the heap for thousands of cycles.
+  const flags = ["--expose-gc", "--no-opt", "--no-sparkplug"];
+  const args = [...flags, join(ROOT, "test/library/cycles.js"), LIBRARY, directory, String(cycles)];
   const { stdout, stderr } = await folder.spawn(process.execPath, args, { env: { TMPDIR } }).result;
   expect(stderr).toBe("");
   const [warm, last] = JSON.parse(stdout);
@@ -39,8 +41,8 @@ test("it exports only what it promises", async () => {
 });
 
 test.runIf(hasProc)("open-plan-close cycles leak no memory, descriptor or file", async () => {
-  // 4 KB for each cycle after the warm-up, since code is still being compiled then.
-  expect(await cycle(new Folder(), "", 400)).toBeLessThan(280 * 4096);
+  // Half a kilobyte for each cycle after the warm-up.
+  expect(await cycle(new Folder(), "", 400)).toBeLessThan(280 * 512);
 });
 
 describeWith(["providers"], "with a real plugin", () => {
