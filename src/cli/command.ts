@@ -41,6 +41,8 @@ export interface Command<F extends Flags = Flags> {
    * stream. Any other prints data, which warnings stay out of.
    */
   readonly narrates?: boolean;
+  /** Lets flags follow operands too. */
+  readonly flagsAnywhere?: boolean;
   /** Resolves to the exit status, and throws for errors. */
   run(call: Call<F>): Promise<number>;
 }

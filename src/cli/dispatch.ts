@@ -91,7 +91,7 @@ async function addedWords(environment: Environment, name: string): Promise<strin
 async function execute(name: string, command: Command, words: readonly string[], shell: Shell): Promise<number> {
   let parsed: Arguments<Flags>;
   try {
-    parsed = parseArguments({ ...DISPLAY_FLAGS, ...command.flags }, words);
+    parsed = parseArguments({ ...DISPLAY_FLAGS, ...command.flags }, words, command.flagsAnywhere);
   } catch (thrown) {
     // A program that asked for an event stream gets this error in one too.
     const guessed = {

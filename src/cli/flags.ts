@@ -77,16 +77,20 @@ export function duration(help: string): Flag<number> {
 /** The peers take these anywhere on the line, even after an operand. */
 const FLOATING = new Set(["-no-color", "-compact-warnings"]);
 
-/** Reads flags as the peers do: one dash or two, `-name=value` or `-name value`, and none after the first operand. */
-export function parseArguments<F extends Flags>(known: F, words: readonly string[]): Arguments<F> {
+/** Reads flags as the peers do: one dash or two, `-name=value` or `-name value`, and usually none after an operand. */
+export function parseArguments<F extends Flags>(known: F, words: readonly string[], anywhere = false): Arguments<F> {
   const definitions = new Map(Object.entries(known));
   const values = new Map([...definitions].map(([name, flag]) => [name, flag.initial]));
   const typed: { name: string; text: string }[] = [];
   const rest = [...words.filter((word) => FLOATING.has(word)), ...words.filter((word) => !FLOATING.has(word))];
+  const operands: string[] = [];
 
-  while (rest[0]?.startsWith("-") && rest[0] !== "-") {
-    const word = rest.shift() ?? "";
-    if (word === "--") break;
+  for (let word = rest.shift(); word !== undefined && word !== "--"; word = rest.shift()) {
+    if (!word.startsWith("-") || word === "-") {
+      operands.push(word);
+      if (anywhere) continue;
+      break;
+    }
     const [, name = "", attached] = /^--?([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
     const flag = definitions.get(name) ?? unknownFlag(name, definitions.keys());
     const text = attached ?? (flag.placeholder === undefined ? "true" : rest.shift());
@@ -94,7 +98,7 @@ export function parseArguments<F extends Flags>(known: F, words: readonly string
     values.set(name, flag.read(text, values.get(name), name));
     typed.push({ name, text });
   }
-  return { flags: Object.fromEntries(values) as FlagValues<F>, operands: rest, typed };
+  return { flags: Object.fromEntries(values) as FlagValues<F>, operands: [...operands, ...rest], typed };
 }
 
 function unknownFlag(name: string, known: Iterable<string>): never {

@@ -29,6 +29,13 @@ test.each([
   expect(parseArguments(FLAGS, words)).toMatchObject({ flags, operands });
 });
 
+test("a command may take flags after its operands", () => {
+  expect(parseArguments(FLAGS, ["a", "-out", "b", "c", "--", "-lock"], true)).toMatchObject({
+    flags: { out: "b" },
+    operands: ["a", "c", "-lock"],
+  });
+});
+
 test.each([
   ["-lok", 'Did you mean "-lock"?'],
   ["-constructor", "Unknown flag -constructor"],
