@@ -6,6 +6,7 @@ import type { RunOptions } from "../project/options.js";
 import type { Perform, Run } from "../project/run.js";
 import { DEFAULT_WORKSPACE } from "../state/backend.js";
 import type { State } from "../state/model.js";
+import { rethrowForStack } from "./advice.js";
 import type { Deployment } from "./config/deployments.js";
 import type { PlannedRound } from "./operations/rounds.js";
 import type { TransferOptions } from "./operations/states.js";
@@ -34,7 +35,7 @@ export class Stack {
 
   private constructor(operations: Operations) {
     this.#operations = operations;
-    this.#perform = operations.perform;
+    this.#perform = (options, work) => operations.perform(options, (run) => work(run).catch(rethrowForStack));
   }
 
   /** Installs modules and providers. */

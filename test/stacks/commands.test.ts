@@ -147,6 +147,7 @@ describeWith(["tofu", "providers"], "a root module", () => {
       ...Object.fromEntries(Object.entries(FILES).map(([path, content]) => [`app/${path}`, content])),
     });
     const push = () => stack.run("stack state push component.app -", { input: root.read("terraform.tfstate") });
+    expect((await stack.run("stack plan")).stderr.replace(/\s+/g, " ")).toContain('"groundplan stack init"');
     await stack.ok("stack init");
     expect((await stack.run("stack state push -", { input: root.read("terraform.tfstate") })).stderr).toContain(
       "not the state of a stack",

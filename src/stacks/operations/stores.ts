@@ -6,8 +6,8 @@ import { DiagnosticError, fail, warning } from "../../diagnostics/diagnostic.js"
 import { writtenBackend } from "../../project/backend-block.js";
 import type { BackendDescription } from "../../project/options.js";
 import type { Run } from "../../project/run.js";
-import { chooseBackend, ownBackend, readState } from "../../project/state-access.js";
-import { type Backend, DEFAULT_WORKSPACE, type StateStore } from "../../state/backend.js";
+import { type ChosenBackend, chooseBackend, ownBackend, readState } from "../../project/state-access.js";
+import { DEFAULT_WORKSPACE, type StateStore } from "../../state/backend.js";
 import { EMPTY_STATE, type State } from "../../state/model.js";
 import { loadDeployments } from "../config/deployments.js";
 import { type FileKind, readBlocks } from "../config/files.js";
@@ -19,6 +19,8 @@ const SETTINGS_FILE: FileKind = { names: /^groundplan\.stack\.hcl$/, schema: sha
 
 /** Apart from a root module's, so that neither kind of run can take the other's state for its own. */
 const LOCAL_FOLDER = "stack.tfstate.d";
+
+const FIRST_WRITE_MS = 5000;
 
 function localPath(deployment: string): string {
   return `${LOCAL_FOLDER}/${deployment}/terraform.tfstate`;
@@ -49,16 +51,36 @@ export async function settingsBackend(run: Run, deployment: string): Promise<Bac
   return own;
 }
 
-async function placeOf(run: Run, deployment: string): Promise<{ backend: Backend; workspace: string }> {
+async function placeOf(run: Run, deployment: string): Promise<ChosenBackend & { workspace: string }> {
   const written = await settingsBackend(run, deployment);
   const given = ownBackend(run);
-  const { backend } = await chooseBackend(run, given ?? written ?? LOCAL_BACKEND);
-  return { backend, workspace: !given && written?.type === "http" ? DEFAULT_WORKSPACE : deployment };
+  const chosen = await chooseBackend(run, given ?? written ?? LOCAL_BACKEND);
+  return { ...chosen, workspace: !given && written?.type === "http" ? DEFAULT_WORKSPACE : deployment };
 }
 
 export async function storeFor(run: Run, deployment: string): Promise<StateStore> {
-  const { backend, workspace } = await placeOf(run, deployment);
-  return backend.store(workspace);
+  const { backend, description, workspace } = await placeOf(run, deployment);
+  const store = backend.store(workspace);
+  return description?.type === "pg" ? withEarlyRow(store) : store;
+}
+
+/**
+ * In PostgreSQL, a run on a workspace that has no row keeps everyone out of all the others, as the peers do. So a
+ * deployment's first run stores an empty state at once, and every run waits long enough for another's to do that.
+ */
+function withEarlyRow(store: StateStore): StateStore {
+  return {
+    ...store,
+    async open(options) {
+      const session = await store.open({ ...options, lockTimeoutMs: Math.max(options.lockTimeoutMs, FIRST_WRITE_MS) });
+      if (!options.lock || session.state.lineage !== "") return session;
+      await session.replace(session.state).catch(async (thrown: unknown) => {
+        await session.close();
+        throw thrown;
+      });
+      return session;
+    },
+  };
 }
 
 /** Warns of each stored deployment that owns objects but has lost its block, as after a rename. */
@@ -81,7 +103,8 @@ export async function warnOfStrayDeployments(run: Run): Promise<void> {
 /** With the state left behind in the folder, a new backend would have everything created a second time. */
 export async function checkNothingLeftBehind(run: Run, deployment: string, current: State): Promise<void> {
   const path = localPath(deployment);
-  if (current.lineage !== "" || !existsSync(join(run.site.directory, path))) return;
+  const isUnused = current.objects.size === 0 && current.serial <= 1;
+  if (!isUnused || !existsSync(join(run.site.directory, path))) return;
   const { backend } = await chooseBackend(run, LOCAL_BACKEND);
   if (managedObjects(await readState(run, backend.store(deployment))).length === 0) return;
   fail(

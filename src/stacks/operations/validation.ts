@@ -3,6 +3,7 @@ import { Problems } from "../../evaluate/problems.js";
 import { rootVariableValues } from "../../evaluate/variables.js";
 import { collectDiagnostics } from "../../project/inspection.js";
 import { type Run, runtimeOf } from "../../project/run.js";
+import { rethrowForStack } from "../advice.js";
 import { loadDeployments } from "../config/deployments.js";
 import { deploymentInputs } from "../evaluate/deployment-inputs.js";
 import { functionScope } from "../evaluate/scope.js";
@@ -13,7 +14,7 @@ import { settingsBackend } from "./stores.js";
 /** An input that a deployment lacks is no error, since the command that applies it may give it. */
 export function validate(run: Run): Promise<readonly Diagnostic[]> {
   return collectDiagnostics(run, async (collecting) => {
-    const { stack } = await loadConfiguration(collecting);
+    const { stack } = await loadConfiguration(collecting).catch(rethrowForStack);
     const problems = new Problems();
     await validateBlocks(stack, runtimeOf(run), problems);
     await validateModules(stack, runtimeOf(run), problems);
