@@ -111,9 +111,8 @@ async function apply(
   const { type, report } = resource;
   const timeout = usableTimeout(report, change.config, { operation: input.prior ? "update" : "create", seconds });
   // Planned apart from `change`, so that a timeout alone is never a reason to update.
-  const timed = timeout
-    ? await plan(resource, { ...input, config: withTimeout(change.config, timeout), ignore: [] })
-    : change;
+  const timed = timeout ? await plan(resource, { ...input, config: withTimeout(input.config, timeout) }) : change;
+  if (timed.action === "replace") fail("The provider cannot take a custom timeout without a replacement");
   resource.failIfCancelled();
   const prior = input.prior && unmarked(input.prior);
   const result = await applyObject(type, { prior, planned: timed.planned, config: timed.config });

@@ -26,11 +26,13 @@ export function withDrift(shape: Shape, inputs: Value, before: Value, after: Val
     return withMarks(toInputs(shape, after), deepMarks(inputs));
   }
   const entries = new Map(inputs.entries);
-  for (const { key, name, input, computed, shape: inner } of shape.byKey.values()) {
+  for (const { key, name, input, computed, limits, shape: inner } of shape.byKey.values()) {
     const given = attributeOf(inputs, name);
-    // What the program leaves to the provider cannot drift from it.
-    if (input === "never" || (computed && given.kind === "null")) continue;
-    const drifted = withDrift(inner, given, attributeOf(before, key), attributeOf(after, key));
+    const old = attributeOf(before, key);
+    // What the program leaves to the provider cannot drift from it. A schema never says that a block is computed.
+    const isProviders = given.kind === "null" && (computed || (limits && !isEmpty(old)));
+    if (input === "never" || isProviders) continue;
+    const drifted = withDrift(inner, given, old, attributeOf(after, key));
     if (drifted === given) continue;
     if (drifted.kind === "null") entries.delete(name);
     else entries.set(name, drifted);
