@@ -242,6 +242,12 @@ test.each([
   expect((await lab.why("lab_thing.it", {}, options)).text).toContain(expected);
 });
 
+test("says that a refresh records a deletion", async () => {
+  const lab = await Lab.with(thing("it"));
+  lab.outside.set("id-1", null);
+  expect((await lab.why("lab_thing.it", {}, { mode: "refresh-only" })).text).toContain("was deleted outside");
+});
+
 test("says that an instance is deferred", async () => {
   const lab = await Lab.with(NETWORK);
   lab.edit(NETWORK + thing("it", "for_each = toset([lab_thing.network.id])"));
@@ -262,6 +268,7 @@ test.each([
   ["a secret's keys", true, "tags = { (var.v) = 1 }"],
   ["a secret index", true, 'key = { hush1 = lab_thing.a.id, hush2 = "b" }[var.v]'],
   ["a loop over secret keys", true, "uses = [for k, v in { (var.v) = lab_thing.a.id } : v]"],
+  ["a provider's copy that is read", true, "key = lab_thing.a.copy"],
   ["a provider's copy", true, "key = md5(lab_thing.a.copy)"],
 ])("hides %s", async (_name, sensitive, body) => {
   const variable = `variable "v" { sensitive = ${sensitive} }\n`;

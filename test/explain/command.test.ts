@@ -28,6 +28,17 @@ test("explains a saved plan from its own configuration, and a fresh plan alike",
   expect((await folder.ok("show -html saved")).stdout).toMatch(/^<!doctype html>.*<style>:root.*<\/html>\n$/s);
 });
 
+test("explains a replacement that prevent_destroy refuses", async () => {
+  const folder = new Folder({
+    "main.tf": MAIN.replace(/\{ (triggers_replace = \S+id) \}/, "{\n$1\nlifecycle { prevent_destroy = true }\n}"),
+  });
+  await folder.ok("apply -auto-approve");
+  const { code, stdout, stderr } = await folder.run("why -var generation=2 terraform_data.server");
+  expect(code).toBe(1);
+  expect(stdout).toContain("var.generation has a new value");
+  expect(stderr).toContain("prevent_destroy");
+});
+
 test.each([
   ["why -var generation=2 a.b saved", "-var can't apply"],
   ["why a[b", "Invalid address"],

@@ -22,7 +22,11 @@ describe("a new value for var.a, while var.b stays", () => {
     ["try", "key = try(var.a, var.b)", ["variable var.a"]],
     ["a splat", "uses = [{ n = var.b }, { n = var.a }][*].n", ["variable var.a"]],
     ["a loop", 'tags = { for k, v in { x = var.a, y = var.b } : k => "${v}!" }', ["variable var.a"]],
-    ["a filtered loop", 'uses = [for v in ["", var.b, var.a] : v if v != ""]', ["variable var.a"]],
+    [
+      "a filtered loop",
+      'uses = [for v in ["", var.b, var.a] : v if v != ""]',
+      ["edit lab_thing.it?", "variable var.a?"],
+    ],
     ["a list of blocks", "step { target = var.b }\nstep { target = var.a }", ["variable var.a"]],
     ["a set of blocks", "rule { target = var.b }\nrule { target = var.a }", ["variable var.a?"]],
     [

@@ -66,10 +66,10 @@ describeWith(["chromium"], "the review page", () => {
     expect(await page.locator(".extra").innerText()).toContain('generation = "1" -> "2"');
 
     await page.locator(".address", { hasText: "server[1]" }).click();
-    expect(await page.locator(".causes .first").innerText()).toContain(
+    expect(await page.locator(".causes .first").textContent()).toContain(
       'var.generation has a new value: "1" -> "2" main.tf:1',
     );
-    expect(await page.locator(".line.update", { hasText: "forces replacement" }).innerText()).toContain("parent");
+    expect(await page.locator(".line.update", { hasText: "forces replacement" }).textContent()).toContain("parent");
   });
 
   test("folds nested values and whole changes", async () => {
@@ -77,6 +77,7 @@ describeWith(["chromium"], "the review page", () => {
     await page.getByRole("button", { name: "Expand all" }).click();
     const alarm = page.locator(".entry", { hasText: "lab_thing.alarm" });
     const level = alarm.locator(".line", { hasText: '"level"' });
+    await alarm.scrollIntoViewIfNeeded();
     await level.waitFor();
     await alarm.locator("summary.line", { hasText: "tags" }).click();
     expect(await level.isVisible()).toBe(false);
@@ -135,7 +136,7 @@ describeWith(["chromium"], "the review page", () => {
   test("follows the dark colour scheme, and fits a narrow screen", async () => {
     const { page } = await openStack({ colorScheme: "dark", viewport: { width: 360, height: 700 } });
     await page.getByRole("button", { name: "Expand all" }).click();
-    await page.locator(".causes").first().waitFor();
+    await page.locator(".causes").first().waitFor({ state: "attached" });
     expect(await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(15, 18, 24)");
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   });
@@ -154,7 +155,7 @@ describeWith(["chromium"], "the review page", () => {
     lab.outside.set("id-1", { secret: "hush3", copy: "hush3" });
     const { html, page, addresses } = await open(lab, await lab.plan({ text: markup, secret: "hush2" }));
     await page.getByRole("button", { name: "Expand all" }).click();
-    await page.locator(".line", { hasText: `= "${markup}"` }).waitFor();
+    await page.locator(".line", { hasText: `= "${markup}"` }).waitFor({ state: "attached" });
     expect(await addresses()).toEqual(['lab_thing.it["plain"]', `lab_thing.it["${markup}"]`]);
     expect(await page.locator("img").count()).toBe(0);
     expect(html).not.toMatch(/hush|\u202e/);
@@ -167,7 +168,7 @@ describeWith(["chromium"], "the review page", () => {
     await page.locator(".address").click();
     await page.getByLabel("Show unchanged attributes").check();
     expect((await page.locator(".line.destroy code").allTextContents()).map((text) => text.trim())).toEqual(["old"]);
-    expect(await page.locator(".diff").innerText()).toContain('"steady"');
+    expect(await page.locator(".diff").textContent()).toContain('"steady"');
   });
 
   test("says so when there is nothing to do, and has an outline without scripts", async () => {

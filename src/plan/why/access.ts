@@ -1,8 +1,9 @@
 import type { AccessExpression, AccessStep, Expression, ReferenceExpression, TraversalStep } from "../../hcl/ast.js";
 import { isSequence, type Value, withMarks } from "../../values/value.js";
-import { trace } from "./expressions.js";
+import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
 import { contradicts, EVERY, type Key, membersOf, partAt, type Route, scalarText, valueOfKey } from "./parts.js";
+import { beside, hedged, isEntangled, steering, variablesBehind } from "./rivals.js";
 import type { Site } from "./site.js";
 
 /** How many elements are searched for the one that an index used to choose. */
@@ -72,22 +73,27 @@ class Walk {
   }
 
   finish(source: Expression): Lead[] {
+    const site = this.#site;
     const question = within(this.#route, this.#question);
+    const askSource = (asked: Question): Lead[] => trace(source, site, asked);
+    const keys = this.#choices.map(({ expression }) => expression);
+    if (!question.was) return [...traceOperands(keys, site, question), ...askSource(question)];
+
     for (const { expression, at } of this.#choices) {
       const earlier = this.#earlierKeys(question, at);
       if (earlier.length === 0) continue;
-      const asked: Question =
-        earlier.length > 1 ? loosened(question) : { ...UPSTREAM, unexplained: "yes", was: earlier[0] };
-      const blamed = trace(expression, this.#site, asked);
+      const askKey = (asked: Question): Lead[] =>
+        trace(expression, site, earlier.length > 1 ? loosened(asked) : { ...asked, route: [], was: earlier[0] });
+      const blamed = askKey(question);
       // A key such as `count.index` can't have been another, so the likeness is chance.
       if (!blamed.some((lead) => lead.explains && lead.kind !== "edit")) continue;
-      return [...blamed, ...trace(source, this.#site, { ...UPSTREAM, route: question.route })];
+      const rivals = askSource(hedged(question));
+      if (variablesBehind(rivals).size > 0) return beside(rivals, question, askKey);
+      return [...blamed, ...askSource({ ...UPSTREAM, route: question.route })];
     }
-    const ofKeys = question.was ? UPSTREAM : loosened(question);
-    return [
-      ...this.#choices.flatMap(({ expression }) => trace(expression, this.#site, ofKeys)),
-      ...trace(source, this.#site, question),
-    ];
+    const choosers = steering(keys, site, question);
+    const rivals = isEntangled(choosers, [source], site) ? choosers : [];
+    return [...traceOperands(keys, site, UPSTREAM), ...beside(rivals, question, askSource)];
   }
 
   #splat(each: readonly AccessStep[]): void {

@@ -6,8 +6,10 @@ import { keyOf, traceElement, within } from "./access.js";
 import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, origin, type Question } from "./leads.js";
 import { EVERY, itemsOf, membersOf, partAt, type Route } from "./parts.js";
+import { beside, gaveIt, steering, variablesBehind } from "./rivals.js";
 import type { Site } from "./site.js";
 
+const SIDES = ["baseline", "now"] as const;
 const IMPURE = new Set(["timestamp", "plantimestamp", "uuid", "bcrypt"]);
 const READS_FILES = /^(file|templatefile$)/;
 
@@ -21,17 +23,22 @@ const reordered: Passage = ([value], site, question) =>
   trace(value, site, question.route.length === 0 ? question : { ...loosened(question), route: [EVERY] });
 
 const firstSound: Passage = (args, site, question) => {
-  const [before, now] = (["baseline", "now"] as const).map((side) => args.find((arg) => site.results(arg)[side]));
-  return now && before === now && (question.unexplained === "no" || now === args[0])
-    ? trace(now, site, question)
+  const [before, now] = SIDES.map((side) => args.find((arg) => site.results(arg)[side]));
+  const isSettled = question.unexplained === "no" || (now === args[0] && !fellBack(args.slice(1), site, question));
+  return now && before === now && isSettled ? trace(now, site, question) : undefined;
+};
+
+const lookup: Passage = ([map, expression, ...fallback], site, question) => {
+  const key = expression ? keyOf(site.values(expression).now) : EVERY;
+  const isHeld = expression && key !== EVERY && partAt(site.values(map).now, [key]);
+  return isHeld && !fellBack(fallback, site, question)
+    ? traceElement(map, { expression, key }, site, question)
     : undefined;
 };
 
-const lookup: Passage = ([map, expression], site, question) => {
-  const key = expression ? keyOf(site.values(expression).now) : EVERY;
-  const isHeld = expression && key !== EVERY && partAt(site.values(map).now, [key]);
-  return isHeld ? traceElement(map, { expression, key }, site, question) : undefined;
-};
+function fellBack(fallbacks: readonly Expression[], site: Site, question: Question): boolean {
+  return fallbacks.some((fallback) => gaveIt(fallback, site, question));
+}
 
 const element: Passage = ([list, expression], site, question) => {
   const index = expression && keyOf(site.values(expression).now);
@@ -43,20 +50,34 @@ const element: Passage = ([list, expression], site, question) => {
 const merge: Passage = (args, site, question) => {
   const [key = EVERY] = question.route;
   if (key === EVERY) return undefined;
-  const suppliers = (["baseline", "now"] as const).map((side) =>
-    args.findLast((arg) => partAt(site.values(arg)[side], [key])),
+  const suppliers = SIDES.map((side) => args.findLast((arg) => partAt(site.values(arg)[side], [key])));
+  const askPresence = (arg: Expression): Lead[] =>
+    trace(arg, site, { ...loosened(question), route: [key], presence: true });
+  const last = suppliers.at(-1) ?? suppliers[0];
+  if (!last) return args.flatMap(askPresence);
+  // A later argument may have had the key, and lost it.
+  const later =
+    question.unexplained === "no" || question.presence ? [] : args.slice(args.indexOf(last) + 1).flatMap(askPresence);
+  const rivals = later.filter((lead) => variablesBehind([lead]).size > 0);
+  return beside(rivals, question, (asked) =>
+    [...new Set(suppliers)].flatMap((arg) => (arg ? trace(arg, site, asked) : [])),
   );
-  if (suppliers.some(Boolean)) return [...new Set(suppliers)].flatMap((arg) => (arg ? trace(arg, site, question) : []));
-  return args.flatMap((arg) => trace(arg, site, { ...question, ...loosened(question), route: question.route }));
 };
 
 const concat: Passage = (args, site, question) => {
-  let [index, ...rest] = question.route;
-  for (const arg of args) {
+  const [position, ...rest] = question.route;
+  let start = 0;
+  for (const [at, arg] of args.entries()) {
     const { baseline, now } = site.values(arg);
-    if (typeof index !== "number" || !isSequence(now) || itemsOf(baseline).length !== now.items.length) break;
-    if (index < now.items.length) return trace(arg, site, { ...question, route: [index, ...rest] });
-    index -= now.items.length;
+    if (typeof position !== "number" || !isSequence(now) || itemsOf(baseline).length !== now.items.length) break;
+    const route = [position - start, ...rest];
+    start += now.items.length;
+    if (position >= start) continue;
+    const stretchable = args.slice(0, at).filter(({ kind }) => kind !== "tuple");
+    const switches = arg.kind === "conditional" ? arg.branches.map(({ condition }) => condition) : [];
+    return beside(steering([...stretchable, ...switches], site, question), question, (asked) =>
+      trace(arg, site, { ...asked, route }),
+    );
   }
   return undefined;
 };
@@ -105,7 +126,8 @@ export function traceCall(node: CallExpression, site: Site, question: Question):
   const name = builtInName(node);
   const [first, ...others] = node.args;
   const passed = first && !node.expandLast ? PASSAGES.get(name)?.([first, ...others], site, question) : undefined;
-  if (passed) return passed;
+  // An unknown in any argument can make the whole result unknown.
+  if (passed && (passed.length > 0 || site.values(node).now.kind !== "unknown")) return passed;
 
   const leads = traceOperands(node.args, site, question);
   const call = { kind: "function", subject: `${name}()`, range: node.range } as const;

@@ -1,9 +1,10 @@
 // Expressions whose earlier result tells which of their operands has changed.
 import type { ConditionalExpression, Expression, TemplateExpression } from "../../hcl/ast.js";
-import { boolValue, isWhollyKnown, stringValue, withMarks } from "../../values/value.js";
+import { boolValue, stringValue, withMarks } from "../../values/value.js";
 import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
-import { contradicts, partAt, scalarText } from "./parts.js";
+import { scalarText } from "./parts.js";
+import { beside, gaveIt, hedged, isEntangled, steering, variablesBehind } from "./rivals.js";
 import type { Sides, Site } from "./site.js";
 
 export function traceConditional(node: ConditionalExpression, site: Site, question: Question): Lead[] {
@@ -17,16 +18,22 @@ export function traceConditional(node: ConditionalExpression, site: Site, questi
     return [...traceOperands(decisive, site, UPSTREAM), ...trace(result, site, { ...UPSTREAM, route: question.route })];
   }
 
+  const askResult = (asked: Question): Lead[] => trace(result, site, asked);
+  if (question.unexplained === "no") return askResult(question);
+  if (!question.was)
+    return [...traceOperands(conditions.slice(0, now + 1), site, question), ...askResult(hedged(question))];
+
   const earlier = results.findIndex((each, index) => index !== now && gaveIt(each, site, question));
   const turned = earlier < 0 ? undefined : conditions[Math.min(earlier, now)];
   if (turned) {
-    const was = withMarks(boolValue(earlier < now), question.was?.marks ?? 0);
-    const leads = trace(turned, site, { ...UPSTREAM, unexplained: "yes", was });
-    return [...leads, ...trace(result, site, { ...UPSTREAM, route: question.route })];
+    const was = withMarks(boolValue(earlier < now), question.was.marks);
+    const askCondition = ({ unexplained }: Question): Lead[] => trace(turned, site, { route: [], unexplained, was });
+    const rivals = askResult(hedged(question));
+    if (variablesBehind(rivals).size > 0) return beside(rivals, question, askCondition);
+    return [...askCondition(question), ...askResult({ ...UPSTREAM, route: question.route })];
   }
-  if (question.was || question.unexplained === "no") return trace(result, site, question);
-  const suspicion = { ...question, unexplained: "maybe" } as const;
-  return [...traceOperands(conditions.slice(0, now + 1), site, question), ...trace(result, site, suspicion)];
+  const choosers = steering(conditions, site, question);
+  return beside(isEntangled(choosers, results.toSpliced(now, 1), site) ? choosers : [], question, askResult);
 }
 
 function branchTaken(conditions: readonly Expression[], site: Site, side: keyof Sides<unknown>): number | undefined {
@@ -35,11 +42,6 @@ function branchTaken(conditions: readonly Expression[], site: Site, side: keyof 
     if (text !== "false") return text === "true" ? index : undefined;
   }
   return conditions.length;
-}
-
-function gaveIt(result: Expression, site: Site, { route, was }: Question): boolean {
-  const part = partAt(site.values(result).baseline, route);
-  return was !== undefined && (!part || isWhollyKnown(part)) && !contradicts(was, part);
 }
 
 /** Lines the earlier text up with the template's parts from both ends, and blames what is left between. */

@@ -1,7 +1,6 @@
 // Why an instance has come into the configuration, or gone from it.
 import { formatKey, formatModuleInstance, formatResource, type InstanceKey } from "../../config/addresses.js";
 import type { Repetition } from "../../config/model.js";
-import { getOrAdd } from "../../evaluate/maps.js";
 import { findRemoval } from "../../evaluate/removed-blocks.js";
 import { setValue } from "../../values/set.js";
 import { STRING } from "../../values/type.js";
@@ -9,7 +8,7 @@ import { boolValue, numberValue, stringValue, type Value } from "../../values/va
 import type { ResourceChange } from "../model.js";
 import { aboutObject } from "./changes.js";
 import { traceWhole } from "./expressions.js";
-import type { Lead, Question } from "./leads.js";
+import type { Lead } from "./leads.js";
 import type { Site } from "./site.js";
 import type { Tracer } from "./tracer.js";
 
@@ -105,7 +104,7 @@ function repetitionLead(tracer: Tracer, turnover: Turnover): Lead {
   return tracer.lead(`turnover ${subject}`, {}, () => {
     const doubtful = applied.size === 0;
     const verb = doubtful ? "may have been added by" : gained ? "is added by" : "is dropped by";
-    const follow = (): Lead[] => traceWhole(repetition.expression, site, questionFor(turnover));
+    const follow = (): Lead[] => traceTurnover(turnover);
     return {
       kind: "instances",
       subject,
@@ -117,26 +116,32 @@ function repetitionLead(tracer: Tracer, turnover: Turnover): Lead {
   });
 }
 
-const keySets = new WeakMap<ReadonlySet<InstanceKey>, Value>();
-
-function questionFor({ repetition, site, key, gained, applied }: Turnover): Question {
+function traceTurnover(turnover: Turnover): Lead[] {
+  const { repetition, site, key, applied } = turnover;
+  const { kind, expression } = repetition;
   const unexplained = applied.size > 0 ? "yes" : "maybe";
-  const whole = (was: Value): Question => ({ route: [], unexplained, was: applied.size > 0 ? was : undefined });
+  if (kind === "for_each" && site.values(expression).now.kind !== "set") {
+    return traceWhole(expression, site, { route: [String(key)], unexplained, presence: true });
+  }
+  return site.remember(expression, "turnover", () =>
+    traceWhole(expression, site, {
+      route: [],
+      unexplained,
+      was: applied.size > 0 ? earlierValue(turnover) : undefined,
+    }),
+  );
+}
+
+function earlierValue({ repetition, gained, applied }: Turnover): Value {
   switch (repetition.kind) {
     case "count":
-      return whole(numberValue(applied.size));
+      return numberValue(applied.size);
     case "enabled":
-      return whole(boolValue(!gained));
+      return boolValue(!gained);
     case "for_each":
-      if (site.values(repetition.expression).now.kind !== "set")
-        return { route: [String(key)], unexplained, presence: true };
-      return whole(
-        getOrAdd(keySets, applied, () =>
-          setValue(
-            STRING,
-            Array.from(applied, (each) => stringValue(String(each))),
-          ),
-        ),
+      return setValue(
+        STRING,
+        Array.from(applied, (key) => stringValue(String(key))),
       );
   }
 }

@@ -30,7 +30,12 @@ export function traceWhole(expression: Expression, site: Site, question: Questio
 }
 
 export function traceOperands(operands: readonly (Expression | undefined)[], site: Site, question: Question): Lead[] {
-  return operands.flatMap((operand) => (operand ? trace(operand, site, loosened(question)) : []));
+  const asked = loosened(question);
+  return operands.flatMap((operand) =>
+    operand && operand.kind !== "literal"
+      ? site.remember(operand, asked.unexplained, () => trace(operand, site, asked))
+      : [],
+  );
 }
 
 export function edit(expression: Expression, site: Site, question: Question): Lead {

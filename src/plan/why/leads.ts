@@ -43,7 +43,8 @@ export interface Lead {
 
 /** A first cause of what a question left unexplained. */
 export function origin(lead: Omit<Lead, "follow">, { unexplained, was }: Question, now: Value | undefined): Lead {
-  return { ...lead, explains: true, doubtful: unexplained === "maybe", values: was && shownValues(was, now) };
+  const doubtful = unexplained === "maybe";
+  return { ...lead, explains: true, doubtful, values: was && !doubtful ? shownValues(was, now) : undefined };
 }
 
 const LONGEST_SHOWN = 60;

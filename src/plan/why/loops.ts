@@ -6,6 +6,7 @@ import { asksForMembership, memberQuestions } from "./constructors.js";
 import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
 import { EVERY, itemsOf, type Key, likeness, membersOf, partAt, sameKeys, scalarText, valueOfKey } from "./parts.js";
+import { beside, steering } from "./rivals.js";
 import type { Binding, Site } from "./site.js";
 
 /** One element of a collection that is iterated over. */
@@ -42,9 +43,7 @@ export function elementsOf(collection: Expression, site: Site): Element[] {
     return Array.from(membersOf(now), ([key]) => elementAt(collection, site, key));
   }
   const held = new Set(itemsOf(baseline).map(likeness));
-  const traced = new Map<Question["unexplained"], Lead[]>();
-  const traceAll = (question: Question): Lead[] =>
-    getOrAdd(traced, question.unexplained, () => traceOperands([collection], site, question));
+  const traceAll = (question: Question): Lead[] => traceOperands([collection], site, question);
   return (now.kind === "set" ? now.items : [unknownValue()]).map((item) => {
     const marked = withMarks(item, now.marks);
     const value = { baseline: held.has(likeness(item)) ? marked : unknownValue(), now: marked, trace: traceAll };
@@ -110,7 +109,9 @@ export function traceFor(node: ForExpression, site: Site, question: Question): L
       : [...values, ...inEachTurn([node.condition, node.key]), ...traceShape(node, site, question)];
   }
   const turn = turns.giving.get(String(key));
-  const leads = turn && !asksForMembership(question) ? trace(node.value, turn.site, { ...question, route }) : [];
+  if (!turn || asksForMembership(question)) return traceMembership(node, site, turn, question);
+  const rivals = steering([node.condition], turn.site, question);
+  const leads = beside(rivals, question, (asked) => trace(node.value, turn.site, { ...asked, route }));
   return leads.length > 0 ? leads : traceMembership(node, site, turn, question);
 }
 

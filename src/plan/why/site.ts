@@ -26,6 +26,7 @@ export class Site {
   readonly scopes: Sides<Scope>;
   readonly #resolve: Resolver;
   readonly #results = new Map<Expression, Sides<Value | undefined>>();
+  readonly #answers = new Map<Expression, Map<string, Lead[]>>();
 
   constructor(subject: string, scopes: Sides<Scope>, resolve: Resolver) {
     this.subject = subject;
@@ -44,6 +45,12 @@ export class Site {
       baseline: attempt([], () => evaluate(expression, this.scopes.baseline)),
       now: attempt([], () => evaluate(expression, this.scopes.now)),
     }));
+  }
+
+  /** For a question that many instances put to one large expression. */
+  remember(expression: Expression, question: string, answer: () => Lead[]): Lead[] {
+    const answers = getOrAdd(this.#answers, expression, () => new Map<string, Lead[]>());
+    return getOrAdd(answers, question, () => [...new Set(answer())]);
   }
 
   resolve(traversal: Traversal, question: Question): Lead[] {

@@ -40,10 +40,10 @@ export async function reviewDocument(planned: ReviewedPlan, explain: Explain): P
 <style>${styles}</style>
 </head>
 <body>
+<script type="application/json" id="review">${JSON.stringify(review).replaceAll("<", "\\u003c")}</script>
 <pre class="outline">Without scripts, this page can show only an outline.
 
 ${escaped(outline.join("\n"))}</pre>
-<script type="application/json" id="review">${JSON.stringify(review).replaceAll("<", "\\u003c")}</script>
 <script>${script}</script>
 </body>
 </html>

@@ -2,7 +2,7 @@ import type { Explanation } from "../../../plan/why/model.js";
 import { type CauseLine, causeLines, placeOf, predicateOf } from "../../cause-lines.js";
 import { button, element, span } from "./elements.js";
 
-const LINES_AT_ONCE = 50;
+const LINES_AT_ONCE = 30;
 
 function lineView(line: CauseLine): HTMLElement {
   return element("li", { className: line.isFirstCause ? "first" : "" }, [
