@@ -17,7 +17,7 @@ import type { Cause, Explanation } from "./model.js";
 import type { Tracer } from "./tracer.js";
 import { followTrail, type Trail } from "./trail.js";
 
-export interface ExplainedPlan {
+interface ExplainedPlan {
   readonly plan: Plan;
   readonly tree: ModuleTree;
 }
@@ -42,7 +42,7 @@ export async function explainTarget(planned: ExplainedPlan, target: Target, runt
 }
 
 /** What there is to say of the objects at an address that the plan lists no change for. */
-function withoutChanges({ deferred, drift, priorState }: Plan, target: Target): Cause[] {
+function withoutChanges({ deferred, drift, priorState, errored }: Plan, target: Target): Cause[] {
   const name = formatTarget(target);
   const isInside = (address: string): boolean =>
     [`${name}.`, `${name}[`].some((start) => `${address}.`.startsWith(start));
@@ -50,7 +50,11 @@ function withoutChanges({ deferred, drift, priorState }: Plan, target: Target): 
     address.includes("[*]") && name.startsWith(address.replace(/\*\].*/, ""));
   const summaries = new Map<string, string>();
   for (const { address } of priorState.objects.values()) {
-    if (targetContains(target, address)) summaries.set(formatInstance(address), "has nothing planned");
+    if (targetContains(target, address))
+      summaries.set(
+        formatInstance(address),
+        errored ? "was not reached, since planning failed" : "has nothing planned",
+      );
   }
   for (const { address, action } of drift) {
     if (action === "no-op" || !targetContains(target, address)) continue;

@@ -33,7 +33,7 @@ export function itemsOf(value: Value | undefined): readonly Value[] {
   return value && isSequence(value) ? value.items : [];
 }
 
-export function keysOfEither(a: Value | undefined, b: Value | undefined): Set<Key> {
+function keysOfEither(a: Value | undefined, b: Value | undefined): Set<Key> {
   return new Set([...membersOf(a), ...membersOf(b)].map(([key]) => key));
 }
 

@@ -16,7 +16,7 @@ export interface Trail {
   readonly behind: ReadonlyMap<Lead, readonly Lead[]>;
 }
 
-export interface Inquiry {
+interface Inquiry {
   readonly plan: Plan;
   /** The objects that the roots are about. */
   readonly addresses: readonly InstanceAddress[];
