@@ -72,9 +72,9 @@ describe("a fresh clone", { timeout: SLOW }, () => {
 
   test("runs the README's other commands", async () => {
     // The first two have run above, and this test is part of the third.
-    const done = /^npm (ci|run example|test) *(#.*)?$/gm;
+    const done = /\bnpm (ci|run example|test)(?=\s)/g;
     for (const sample of samplesFor(import.meta.url).filter((each) => !isRequest(each))) {
-      await shell(clone, sample.replace(done, ""));
+      await shell(clone, sample.replace(done, "true"));
     }
     expect(await shell(clone, "git status --porcelain")).toBe("");
   });
