@@ -146,19 +146,20 @@ class RoundApplier {
     if (hasErrors(diagnostics)) abandon();
   }
 
-  /** Those that are known. After a failure, the rest cannot be expected to make sense. */
-  async #finalOutputs(isComplete: boolean): Promise<[string, Value][]> {
+  /** An output that the round leaves unknown is dropped. After a failure it keeps its value, and its errors are echoes. */
+  async #finalOutputs(isComplete: boolean): Promise<[string, Value | undefined][]> {
     const { root } = this.#configured;
     const problems = isComplete ? this.problems : new Problems();
-    const known: [string, Value][] = [];
+    const changes: [string, Value | undefined][] = [];
     const evaluations = root.config.outputs.map((output) =>
       problems.attempt(async () => {
         const { value } = await root.output(output);
-        if (isWhollyKnown(value)) known.push([output.name, asPublished(value)]);
+        if (isWhollyKnown(value)) changes.push([output.name, asPublished(value)]);
+        else if (isComplete) changes.push([output.name, undefined]);
       }),
     );
     await Promise.all(evaluations);
-    return known;
+    return changes;
   }
 
   #storeOutputs(changes: readonly (readonly [string, Value | undefined])[]): Promise<void> {

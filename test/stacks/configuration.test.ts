@@ -138,6 +138,12 @@ test("a failed validation stops the plan, in an embedded stack too", async () =>
   });
 });
 
+test("init is stopped only by what it cannot install", async () => {
+  const init = (blocks) => new StackWorld(blocks).attempt((stack) => stack.init());
+  expect((await init(`${component("a")}variable "untyped" {}`)).errors).toEqual([]);
+  expect((await init(component("a", "", 'source = "./nope"'))).errors).toEqual([expect.stringContaining("nope")]);
+});
+
 test("an undeclared input is only a warning", async () => {
   const world = await StackWorld.with(component("a", "vlaue = 1"));
   expect(world.warnings).toEqual([expect.stringContaining('Did you mean "value"?')]);

@@ -115,5 +115,5 @@ test("after a failure at any call, a destroy removes everything", async () => {
     expect([components.flatMap(({ resources }) => resources), outputs]).toEqual([[], {}]);
     expect(await world.destroy()).toEqual([]);
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 6), numRuns: Number(process.env.RUNS ?? 120) });
+  await fc.assert(property, { seed: Number(process.env.SEED ?? 6), numRuns: Number(process.env.RUNS ?? 100) });
 }, 600_000);

@@ -34,7 +34,8 @@ describe("an input that stays unknown during apply", () => {
   });
 
   test("is not null in a deferred round, whose known outputs are stored", async () => {
-    const world = (await applied()).write(withDatabase + output("label", "component.app.label"));
+    const url = output("url", "component.app.url");
+    const world = (await applied(url)).write(withDatabase + url + output("label", "component.app.label"));
     world.cloud.faults.set("plan db", "defer");
     expect((await world.plan()).deferred.map(({ address }) => address)).toEqual([
       "component.db.cloud_thing.this",

@@ -1,6 +1,7 @@
 import { attempt, reportThrown } from "../../config/attempt.js";
 import { checkName, readFields, shape } from "../../config/blocks/fields.js";
 import { decodeLocals } from "../../config/blocks/locals.js";
+import { decodeRequiredProviders } from "../../config/blocks/required-providers.js";
 import { matchOverrides } from "../../config/declarations.js";
 import type { ProviderRequirement } from "../../config/model.js";
 import type { HostChooser } from "../../config/provider-source.js";
@@ -11,7 +12,7 @@ import { emptyBody } from "../../hcl/body.js";
 import { decodeCall, decodeRemoved, type Sources } from "./calls.js";
 import type { FileKind } from "./files.js";
 import type { Declaration, ProviderBlock, StackConfig } from "./model.js";
-import { stackOutput, stackRequirements, stackVariable } from "./values.js";
+import { checkRequirements, stackOutput, stackVariable } from "./values.js";
 
 export const COMPONENT_FILES: FileKind = {
   names: /^[^.].*\.(tfcomponent|tfstack)\.(hcl|json)$/s,
@@ -38,15 +39,24 @@ export function namedBlocks(blocks: readonly Block[], type: string, diagnostics:
   return matchOverrides(layers, ({ labels }) => [type, ...labels].join("."), diagnostics).map(([block]) => block);
 }
 
+export interface Findings {
+  /** What keeps modules or providers from being installed. */
+  readonly obstacles: Diagnostic[];
+  /** Whatever else is wrong. */
+  readonly mistakes: Diagnostic[];
+}
+
 /** After errors, the stack holds whatever could be understood. */
 export async function decodeStack(
   blocks: readonly Block[],
   sources: Sources & { readonly hostFor: HostChooser },
-  diagnostics: Diagnostic[],
+  { obstacles, mistakes: diagnostics }: Findings,
 ): Promise<StackConfig> {
   const all = (wanted: string): Block[] => blocks.filter(({ type }) => type === wanted);
   const named = (type: string): Block[] => namedBlocks(blocks, type, diagnostics);
-  const requiredProviders = stackRequirements(all("required_providers"), sources.hostFor, diagnostics);
+  const requirements = { primary: all("required_providers"), overrides: [] };
+  const requiredProviders = decodeRequiredProviders(requirements, sources.hostFor, obstacles);
+  checkRequirements(requirements.primary, requiredProviders, diagnostics);
   const variables = named("variable").map((block) => stackVariable(block, diagnostics));
   const outputs = named("output").flatMap((block) => stackOutput(block, diagnostics) ?? []);
 
@@ -59,12 +69,8 @@ export async function decodeStack(
     if (provider) declarations.set(provider.name, provider);
   }
   const [calls, removals] = await Promise.all([
-    loadAll(
-      [...named("component"), ...named("stack")],
-      (block) => decodeCall(block, sources, diagnostics),
-      diagnostics,
-    ),
-    loadAll(all("removed"), (block, at) => decodeRemoved(block, at, sources, diagnostics), diagnostics),
+    loadAll([...named("component"), ...named("stack")], (block) => decodeCall(block, sources, diagnostics), obstacles),
+    loadAll(all("removed"), (block, at) => decodeRemoved(block, at, sources, diagnostics), obstacles),
   ]);
   for (const call of calls) declarations.set(`${call.kind}.${call.name}`, call);
   return {

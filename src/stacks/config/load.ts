@@ -7,7 +7,7 @@ import { walkTree } from "../../config/requirements.js";
 import { type Diagnostic, error, fail, warning } from "../../diagnostics/diagnostic.js";
 import type { Range } from "../../diagnostics/source.js";
 import type { Sources, Wanted } from "./calls.js";
-import { COMPONENT_FILES, decodeStack } from "./decode.js";
+import { COMPONENT_FILES, decodeStack, type Findings } from "./decode.js";
 import { readBlocks } from "./files.js";
 import type { StackConfig } from "./model.js";
 
@@ -33,14 +33,15 @@ const DEEPEST_NESTING = 32;
 const MOST_STACK_BLOCKS = 10_000;
 
 /** Loads the working folder's stack, with every module and stack that it names. */
-export async function loadStack(options: Options): Promise<{ stack: StackConfig; diagnostics: Diagnostic[] }> {
+export async function loadStack(options: Options): Promise<Findings & { readonly stack: StackConfig }> {
   const loader = new StackLoader(options);
   const stack = await loader.stack({ directory: ".", prefix: "", outer: [] });
-  return { stack, diagnostics: distinct(loader.diagnostics) };
+  return { stack, obstacles: distinct(loader.obstacles), mistakes: distinct(loader.mistakes) };
 }
 
-class StackLoader {
-  readonly diagnostics: Diagnostic[] = [];
+class StackLoader implements Findings {
+  readonly obstacles: Diagnostic[] = [];
+  readonly mistakes: Diagnostic[] = [];
   readonly #options: Options;
   readonly #trees = new Map<string, Promise<ModuleTree>>();
   #stacks = 0;
@@ -61,7 +62,7 @@ class StackLoader {
     const blocks =
       (await readBlocks(files, directory, COMPONENT_FILES)) ??
       fail("No stack configuration", `${folder} has no .tfcomponent.hcl files.`, range);
-    return decodeStack(blocks, { ...this.#sources(place), hostFor }, this.diagnostics);
+    return decodeStack(blocks, { ...this.#sources(place), hostFor }, this);
   }
 
   #sources({ directory: callerDirectory, prefix, outer }: Place): Sources {
@@ -96,7 +97,8 @@ class StackLoader {
       staticVariables: () =>
         fail("Value is not known early enough", "In a component, a module's source cannot use variables.", range),
     });
-    report(this.diagnostics, [...diagnostics, ...checkComponentModule(tree)]);
+    report(this.obstacles, diagnostics);
+    report(this.mistakes, checkComponentModule(tree));
     if (tree.module.files.length === 0) fail("No configuration files", `${directory} has no .tf files.`, range);
     return tree;
   }

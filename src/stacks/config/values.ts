@@ -4,11 +4,9 @@ import { BUILT_IN_PROVIDER } from "../../config/addresses.js";
 import { report } from "../../config/attempt.js";
 import { checkName, readFields, shape } from "../../config/blocks/fields.js";
 import { decodeOutput } from "../../config/blocks/output.js";
-import { decodeRequiredProviders } from "../../config/blocks/required-providers.js";
 import { decodeVariable } from "../../config/blocks/variable.js";
 import { declarationOf } from "../../config/declarations.js";
 import type { Output, ProviderRequirement, Variable } from "../../config/model.js";
-import type { HostChooser } from "../../config/provider-source.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { asKeyword, asPairs } from "../../hcl/analyze.js";
 import type { Block } from "../../hcl/ast.js";
@@ -38,12 +36,11 @@ export function stackOutput(block: Block, diagnostics: Diagnostic[]): Output | u
   return decodeOutput(declarationOf(block), diagnostics);
 }
 
-export function stackRequirements(
+export function checkRequirements(
   blocks: readonly Block[],
-  hostFor: HostChooser,
+  requirements: ReadonlyMap<string, ProviderRequirement>,
   diagnostics: Diagnostic[],
-): Map<string, ProviderRequirement> {
-  const requirements = decodeRequiredProviders({ primary: blocks, overrides: [] }, hostFor, diagnostics);
+): void {
   for (const [name, { expression }] of blocks.flatMap(({ body }) => [...justAttributes(body).attributes])) {
     const requirement = requirements.get(name);
     if (!requirement) continue;
@@ -54,5 +51,4 @@ export function stackRequirements(
     const detail = `In a stack, the entry for "${name}" must have a source and ${isBuiltIn ? "no" : "a"} version.`;
     diagnostics.push(error("Invalid required_providers entry", detail, requirement.range));
   }
-  return requirements;
 }

@@ -8,7 +8,6 @@ import { installedModules } from "../../install/modules.js";
 import { installProviders } from "../../install/providers.js";
 import { type InitResult, loadInstalling } from "../../project/init.js";
 import { installRunOf, type Run } from "../../project/run.js";
-import { loadDeployments } from "../config/deployments.js";
 import { type LinkedStack, linkStack } from "../config/link.js";
 import { type Finders, loadStack } from "../config/load.js";
 import { modulesIn, type StackConfig, stacksIn } from "../config/model.js";
@@ -50,7 +49,7 @@ export async function loadConfiguration(run: Run, given?: Finders): Promise<Conf
     given ?? { files: run.files, locateModule: installedModules(run.site), hostFor: run.providers.hostChooser() },
   );
   const loaded = await load(run, finders);
-  run.report(loaded.diagnostics);
+  run.report([...loaded.obstacles, ...loaded.mistakes]);
   run.report(checkLocks(run.site, run.providers.locks, packagesOf(run, loaded.stack)));
   const { stack, diagnostics } = await linkStack(loaded.stack, run.providers.pool);
   run.report(diagnostics);
@@ -60,10 +59,14 @@ export async function loadConfiguration(run: Run, given?: Finders): Promise<Conf
 /** Installs modules and providers. It reads no state, since a stack must name every provider that its objects need. */
 export async function init(run: Run, options: StackInitOptions): Promise<InitResult["lockFile"]> {
   const { upgrade = false, readonlyLockFile: readonly = false, pluginDirectories = [] } = options;
-  await loadDeployments(run.files);
   run.emit({ kind: "initializing", part: "modules" });
-  const { stack, diagnostics } = await loadInstalling(installRunOf(run), { upgrade, pluginDirectories }, (finders) =>
-    load(run, { ...finders, files: run.files }),
+  const { stack, diagnostics } = await loadInstalling(
+    installRunOf(run),
+    { upgrade, pluginDirectories },
+    async (finders) => {
+      const { stack, obstacles } = await load(run, { ...finders, files: run.files });
+      return { stack, diagnostics: obstacles };
+    },
   );
   run.report(diagnostics);
   run.emit({ kind: "initializing", part: "providers" });

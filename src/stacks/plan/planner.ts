@@ -109,11 +109,11 @@ async function planValidated(context: RoundRequest & WalkOptions, timestamp: str
 }
 
 function outputChanges({ mode, state }: RoundRequest, outputs: Value | undefined): OutputChange[] {
-  const values = outputs && isMapping(outputs) ? outputs.entries : new Map<string, Value>();
-  // No refresh will settle an output that is unknown, so it stays as it is.
-  const settling = [...values].filter(([, value]) => mode !== "refresh-only" || isWhollyKnown(value));
+  const all = outputs && isMapping(outputs) ? [...outputs.entries] : [];
+  // No refresh will settle an output that is unknown.
+  const values = new Map(all.filter(([, value]) => mode !== "refresh-only" || isWhollyKnown(value)));
   return [
-    ...settling.map(([name, value]) => outputChange(name, state.outputs.get(name), value)),
+    ...Array.from(values, ([name, value]) => outputChange(name, state.outputs.get(name), value)),
     ...[...state.outputs].filter(([name]) => !values.has(name)).map(([name, value]) => outputDeletion(name, value)),
   ].sort((a, b) => compareText(a.name, b.name));
 }
