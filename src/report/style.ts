@@ -17,8 +17,11 @@ export function paint(style: Style, format: Format, text: string): string {
 /** Control characters other than tab and newline, and those that reorder the text around them. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
+const PLAIN = /^[ -~]*$/;
+
 /** Spells out the characters with which text from a user or a provider could move the cursor or disguise itself. */
 export function printable(text: string): string {
+  if (PLAIN.test(text)) return text;
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 

@@ -1,12 +1,11 @@
+import { quoted } from "../plan/json/write.js";
 import { formatNumber } from "../values/number.js";
 import type { Type } from "../values/type.js";
 import { EPHEMERAL, SENSITIVE, type Value } from "../values/value.js";
 import { isPrintable, printable } from "./style.js";
 
-const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
-
 export function quote(text: string): string {
-  return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : printable(JSON.stringify(text));
+  return printable(quoted(text));
 }
 
 /** A value as `console` and `output` print it, with conversion calls that tell its type. */

@@ -6,16 +6,23 @@ import { resourceSchema, type SchemaLookup, withSchemaMarks } from "./schemas.js
 import { pathData, sensitiveFlags, unknownFlags, valueData } from "./values.js";
 import { type Draft, unlessEmpty } from "./write.js";
 
-export function instanceData(address: InstanceAddress, provider: string): Draft<InstanceDocument> {
+export function withInstance<const T extends object>(
+  address: InstanceAddress,
+  provider: string,
+  rest: T,
+): Draft<InstanceDocument> & T {
   const { mode, type, name, key } = address;
-  return { address: formatInstance(address), mode, type, name, index: key, provider_name: provider };
+  // Several times faster than a spread that more fields follow.
+  return Object.assign(
+    { address: formatInstance(address), mode, type, name, index: key, provider_name: provider },
+    rest,
+  );
 }
 
 export function resourceChangeData(change: ResourceChange, schemas: SchemaLookup): Draft<ResourceChangeDocument> {
   const { address, provider, before, after, importing } = change;
   const schema = resourceSchema(schemas, provider.source, address);
-  return {
-    ...instanceData(address, provider.source),
+  return withInstance(address, provider.source, {
     previous_address: change.previousAddress && formatInstance(change.previousAddress),
     module_address: formatModuleInstance(address.module) || undefined,
     deposed: change.deposed,
@@ -33,7 +40,7 @@ export function resourceChangeData(change: ResourceChange, schemas: SchemaLookup
       after_identity: identityData(change.afterIdentity),
     },
     action_reason: change.reason,
-  };
+  });
 }
 
 export function identityData(identity: Value | undefined): unknown {

@@ -9,9 +9,9 @@ import {
   deferralData,
   driftData,
   identityData,
-  instanceData,
   outputChangeData,
   resourceChangeData,
+  withInstance,
 } from "./changes.js";
 import { checksData } from "./checks.js";
 import { configurationData } from "./configuration.js";
@@ -78,12 +78,11 @@ function plannedResourceData(change: ResourceChange, schemas: SchemaLookup): Dra
   const schema = resourceSchema(schemas, provider.source, address);
   const anyKnown = isMapping(after) && [...after.entries.values()].some((value) => value.kind !== "unknown");
   const identity = identityData(change.afterIdentity);
-  return {
-    ...instanceData(address, provider.source),
+  return withInstance(address, provider.source, {
     schema_version: schema?.version ?? 0,
     values: anyKnown ? valueData(after) : undefined,
     sensitive_values: sensitiveFlags(withSchemaMarks(after, schema)),
     identity_schema_version: identity === undefined ? undefined : schema?.identity?.version,
     identity,
-  };
+  });
 }

@@ -4,7 +4,7 @@ import type { State, StoredObject } from "../../state/model.js";
 import { compareText, sortedByKey } from "../../values/text.js";
 import { typeToJson } from "../../values/type-json.js";
 import { deepMarks, isWhollyKnown, SENSITIVE, type Value } from "../../values/value.js";
-import { instanceData } from "./changes.js";
+import { withInstance } from "./changes.js";
 import { checksData } from "./checks.js";
 import type { OutputDocument, ResourceValuesDocument, StateDocument } from "./document.js";
 import { moduleValuesData } from "./modules.js";
@@ -50,8 +50,7 @@ export function outputsData(outputs: Iterable<readonly [string, Value]>): Map<st
 function objectData(object: StoredObject, schemas: SchemaLookup): Draft<ResourceValuesDocument> {
   const { address, provider, identity } = object;
   const value = shownValue(object, resourceSchema(schemas, provider.source, address));
-  return {
-    ...instanceData(address, provider.source),
+  return withInstance(address, provider.source, {
     schema_version: object.schemaVersion,
     values: valueData(value),
     sensitive_values: sensitiveFlags(value),
@@ -60,5 +59,5 @@ function objectData(object: StoredObject, schemas: SchemaLookup): Draft<Resource
     deposed_key: object.deposed,
     identity_schema_version: identity?.version,
     identity: identity && new RawJson(identity.json.replace(/\s*\n\s*/g, "")),
-  };
+  });
 }

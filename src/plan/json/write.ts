@@ -22,7 +22,7 @@ export function writeJson(data: unknown, indent = ""): string {
 }
 
 function write(data: unknown, indent: string, margin: string): string {
-  if (typeof data === "string") return JSON.stringify(data);
+  if (typeof data === "string") return quoted(data);
   if (typeof data !== "object" || data === null) return String(data);
   if (data instanceof RawJson) return data.text;
   const inner = margin + indent;
@@ -31,10 +31,19 @@ function write(data: unknown, indent: string, margin: string): string {
     return items.length === 0 ? "[]" : `[${inner}${items.join(`,${inner}`)}${margin}]`;
   }
   const fields: string[] = [];
-  for (const [key, field] of data instanceof Map ? data : Object.entries(data)) {
-    if (field !== undefined) fields.push(`${JSON.stringify(key)}:${indent && " "}${write(field, indent, inner)}`);
-  }
+  const add = (field: unknown, key: string): void => {
+    if (field !== undefined) fields.push(`${quoted(key)}:${indent && " "}${write(field, indent, inner)}`);
+  };
+  if (data instanceof Map) data.forEach(add);
+  else for (const key in data) add(data[key as keyof typeof data], key);
   return fields.length === 0 ? "{}" : `{${inner}${fields.join(`,${inner}`)}${margin}}`;
+}
+
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
+
+/** As `JSON.stringify`, and quicker for plain text. */
+export function quoted(text: string): string {
+  return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text);
 }
 
 /** A long list whose items are each built as they are written, so that they are never all in memory. */
