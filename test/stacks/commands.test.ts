@@ -113,6 +113,24 @@ test("a local state moves to an http backend, which has an address for each depl
   expect((await folder.ok("stack plan")).stdout.match(/No changes/g)).toHaveLength(2);
 });
 
+test("init downloads an embedded stack with its modules, and a saved plan takes flags after its name", async () => {
+  const origin = new Folder({
+    "main.tfcomponent.hcl": BUILT_IN + block('component "app"'),
+    "app/main.tf": 'resource "terraform_data" "this" {}',
+  });
+  const author = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+  for (const command of ["init", "add .", "commit -m first"]) {
+    expect((await origin.spawn("git", [...author, ...command.split(" ")], { input: "" }).result).code).toBe(0);
+  }
+  const folder = new Folder({ "main.tfcomponent.hcl": `stack "shared" { source = "git::file://${origin.path}" }` });
+  expect((await folder.run("stack plan")).stderr).toContain("Module not installed");
+  await folder.ok("stack init");
+  await folder.ok("stack plan -out=saved");
+  expect((await folder.run("apply saved")).code).toBe(1);
+  const { stdout } = await folder.ok("stack apply saved -parallelism=1");
+  expect(stdout).toContain("stack.shared.component.app.terraform_data.this: Creation complete");
+});
+
 describeWith(["tofu", "providers"], "a root module", () => {
   const MODULE = `terraform {
       required_providers {
