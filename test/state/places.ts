@@ -8,6 +8,9 @@ import { type Server, startMoto, startPostgres } from "../support/servers.js";
 import { StateServer } from "./http-server.js";
 import { backendIn } from "./support.js";
 
+// The table is created with a client of the test's own.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+
 export class Place {
   constructor(
     readonly type: string,
