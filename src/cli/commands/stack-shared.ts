@@ -14,6 +14,7 @@ export function stackCommand<F extends Flags>(
 ): Command<F> {
   return {
     ...command,
+    flagsAnywhere: true,
     async run(call) {
       const stack = await Stack.open(await projectOptions(call.shell, call.view, command.flags, call));
       try {
