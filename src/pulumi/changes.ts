@@ -1,6 +1,6 @@
 // Diff, Create and Update: the calls that plan.
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { fail } from "../diagnostics/diagnostic.js";
+import { DiagnosticError, fail } from "../diagnostics/diagnostic.js";
 import { applyObject } from "../lifecycle/apply.js";
 import { keepPrior } from "../lifecycle/ignore.js";
 import { type RemoteObject, unmarked } from "../lifecycle/model.js";
@@ -27,6 +27,20 @@ export async function diff(resource: Resource, request: pb.DiffRequest): Promise
   const { action, planned, replacePaths } = await plan(resource, input);
   const found = differences(shape, { before: input.prior.value, after: planned.value, config: input.config });
   return diffAnswer(action === "replace" ? withReplacement(shape, found, replacePaths) : found, action !== "no-op");
+}
+
+/**
+ * After a refresh the engine asks how the stored inputs differ, only to show it. An upgraded provider may refuse those
+ * inputs, or the way back to them, and that must not fail the refresh. With no answer, the engine compares inputs.
+ */
+export async function diffUnchecked(resource: Resource, request: pb.DiffRequest): Promise<DiffAnswer> {
+  try {
+    return await diff(resource, request);
+  } catch (thrown) {
+    if (!(thrown instanceof DiagnosticError)) throw thrown;
+    resource.report.warn({ path: [], reason: `The inputs in the stack cannot be planned: ${thrown.message}` });
+    return {};
+  }
 }
 
 export async function create(

@@ -25,7 +25,7 @@ function engineDone(): Promise<unknown> {
 // Flags for logging and tracing may come first.
 const engineAddress = process.argv.slice(2).at(-1);
 if (!engineAddress || !/:\d+$/.test(engineAddress)) {
-  printError('This program is a Pulumi plugin. Try "pulumi package add groundplan hashicorp/random".');
+  printError(`This program is a Pulumi plugin. Try "pulumi package add ${process.argv[1]} hashicorp/random".`);
   process.exit(1);
 }
 

@@ -107,44 +107,81 @@ function documentation({ description, deprecated }: Pick<Field, "description" | 
   };
 }
 
-/** Pulumi has no anonymous object types, so each gets a name from where it is used. */
+/**
+ * Pulumi has no anonymous object types, so each is named for where it is first used. Within one resource, blocks of the
+ * same name and layout share a type: some unroll a recursive structure into tens of thousands of blocks.
+ */
 class TypeTable {
   readonly specs: Spec = {};
   private readonly provider: string;
   private readonly names = new NameRegistry();
+  private readonly layouts = new Layouts();
+  /** Of the resource at hand, by key and layout. */
+  private readonly declared = new Map<string, Spec>();
 
   constructor(provider: string, members: readonly Member[]) {
     this.provider = provider;
     for (const { title } of members) this.names.claim(title);
   }
 
-  propertiesOf(shape: ObjectShape, owner: string): Property[] {
+  propertiesOf(shape: ObjectShape, title: string): Property[] {
+    this.declared.clear();
+    return this.properties(shape, title);
+  }
+
+  private properties(shape: ObjectShape, owner: string): Property[] {
     return [...shape.byName.values()].map((field) => {
       const isMany = field.shape.kind === "list" || field.shape.kind === "set";
-      const type = this.typeOf(field.shape, owner + pascalCase(isMany ? singular(field.key) : field.key));
+      const type = this.typeOf(field.shape, owner, isMany ? singular(field.key) : field.key);
       return { field, spec: { ...type, ...documentation(field), secret: field.secret || undefined } };
     });
   }
 
-  private typeOf(shape: Shape, title: string): Spec {
+  private typeOf(shape: Shape, owner: string, key: string): Spec {
     switch (shape.kind) {
       case "leaf":
         return PRIMITIVES[shape.type.kind] ?? ANY;
       case "flattened":
-        return this.typeOf(shape.element, title);
+        return this.typeOf(shape.element, owner, key);
       case "list":
       case "set":
-        return { type: "array", items: this.typeOf(shape.element, title) };
+        return { type: "array", items: this.typeOf(shape.element, owner, key) };
       case "map":
-        return { type: "object", additionalProperties: this.typeOf(shape.element, title) };
-      case "object":
-        return this.declare(shape, this.names.claim(title));
+        return { type: "object", additionalProperties: this.typeOf(shape.element, owner, key) };
+      case "object": {
+        const identity = `${key} ${this.layouts.labelOf(shape)}`;
+        const reference = this.declared.get(identity) ?? this.declare(shape, this.names.claim(owner + pascalCase(key)));
+        this.declared.set(identity, reference);
+        return reference;
+      }
     }
   }
 
   private declare(shape: ObjectShape, title: string): Spec {
     const token = `${this.provider}:index/${title}:${title}`;
-    this.specs[token] = objectSpec(this.propertiesOf(shape, title), isRequired);
+    this.specs[token] = objectSpec(this.properties(shape, title), isRequired);
     return { $ref: `#/types/${token}` };
+  }
+}
+
+/** Gives shapes the same label when their types in the schema would be the same. */
+class Layouts {
+  private readonly byText = new Map<string, number>();
+  private readonly byShape = new WeakMap<Shape, number>();
+
+  labelOf(shape: Shape): number | string {
+    if (shape.kind === "leaf") return shape.type.kind;
+    if (shape.kind !== "object") return `${shape.kind} ${this.labelOf(shape.element)}`;
+    let number = this.byShape.get(shape);
+    if (number === undefined) {
+      const fields = [...shape.byName.values()];
+      const text = JSON.stringify(
+        fields.map((each) => [each.name, this.labelOf(each.shape), isRequired(each), each.secret, documentation(each)]),
+      );
+      number = this.byText.get(text) ?? this.byText.size;
+      this.byText.set(text, number);
+      this.byShape.set(shape, number);
+    }
+    return number;
   }
 }

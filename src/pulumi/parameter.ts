@@ -11,8 +11,8 @@ const Parameter = z.union([z.object({ source: z.string(), version: z.string() })
 export type Parameter = z.infer<typeof Parameter>;
 
 const USAGE =
-  'Give a registry address and perhaps a version, as in "pulumi package add groundplan hashicorp/random 3.9.0", ' +
-  'or the path of a provider\'s program, as in "pulumi package add groundplan ./terraform-provider-acme".';
+  'After the plugin, give a registry address and perhaps a version, such as "hashicorp/random 3.9.0", ' +
+  'or the path of a provider, such as "./terraform-provider-acme".';
 
 export function failForNoProvider(): never {
   fail("No Terraform provider was named", USAGE);

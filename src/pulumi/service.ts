@@ -10,7 +10,7 @@ import {
 import manifest from "../../package.json" with { type: "json" };
 import { diagnosticsOf, fail, isError } from "../diagnostics/diagnostic.js";
 import { type Handler, Refusal } from "../providers/plugin/answer.js";
-import { create, diff, update } from "./changes.js";
+import { create, diff, diffUnchecked, update } from "./changes.js";
 import { check, invoke } from "./check.js";
 import { remove } from "./delete.js";
 import type { EngineLog } from "./engine-log.js";
@@ -35,6 +35,8 @@ export class BridgeService {
   private readonly surroundings: Surroundings;
   private readonly log: EngineLog;
   private readonly cancellation = new AbortController();
+  /** The URNs whose inputs have been through Check. */
+  private readonly checked = new Set<string>();
   private opening: Promise<BridgedPackage> | undefined;
 
   constructor(surroundings: Omit<Surroundings, "signal">, log: EngineLog) {
@@ -83,8 +85,13 @@ export class BridgeService {
       ) =>
       async (request: Request, warn: Warn): Promise<Result> =>
         call(await this.resource(request.urn, warn), request, warn);
-    this.serve("Check", pb.CheckRequestSchema, pb.CheckedResponseSchema, about(check));
-    this.serve("Diff", pb.DiffRequestSchema, pb.DiffResponseSchema, about(diff));
+    this.serve("Check", pb.CheckRequestSchema, pb.CheckedResponseSchema, (request, warn) => {
+      this.checked.add(request.urn);
+      return about(check)(request, warn);
+    });
+    this.serve("Diff", pb.DiffRequestSchema, pb.DiffResponseSchema, (request, warn) =>
+      about(this.checked.has(request.urn) ? diff : diffUnchecked)(request, warn),
+    );
     this.serve("Create", pb.CreateRequestSchema, pb.ObjectResponseSchema, about(create));
     this.serve("Read", pb.ReadRequestSchema, pb.ObjectResponseSchema, about(read));
     this.serve("Update", pb.UpdateRequestSchema, pb.UpdateResponseSchema, about(update));

@@ -1,0 +1,172 @@
+// A stack of the real Pulumi CLI in a temporary folder, driven through the Automation API.
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import * as pulumi from "@pulumi/pulumi";
+import { LocalWorkspace, PulumiCommand } from "@pulumi/pulumi/automation/index.js";
+import { vi } from "vitest";
+import { BIN } from "../support/cli.js";
+import { ROOT, safeEnvironment, tools } from "../support/tools.js";
+
+export const PLUGIN = join(dirname(BIN), "pulumi-resource-groundplan.js");
+const { version: BRIDGE_VERSION } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+
+const OFFLINE = {
+  PULUMI_SKIP_UPDATE_CHECK: "true",
+  PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  PULUMI_DISABLE_REGISTRY_RESOLVE: "true",
+};
+
+/** Keeps Pulumi's home and backend in `folder`, and puts the CLI and the bridge on PATH. */
+export function pulumiEnvironment(folder: string) {
+  mkdirSync(join(folder, "path"));
+  symlinkSync(PLUGIN, join(folder, "path", "pulumi-resource-groundplan"));
+  return safeEnvironment({
+    ...OFFLINE,
+    PATH: [join(folder, "path"), dirname(tools.pulumi), process.env.PATH].join(delimiter),
+    PULUMI_HOME: join(folder, "home"),
+    PULUMI_BACKEND_URL: `file://${folder}`,
+    PULUMI_CONFIG_PASSPHRASE: "test",
+  });
+}
+
+export interface Package {
+  readonly name: string;
+  readonly version: string;
+  readonly parameter: object;
+}
+
+/** What a generated SDK would give a program. */
+export class Sdk {
+  private readonly name: string;
+  private readonly reference: Promise<string | undefined>;
+
+  constructor({ name, version, parameter }: Package) {
+    this.name = name;
+    this.reference = pulumi.runtime.registerPackage({
+      baseProviderName: "groundplan",
+      baseProviderVersion: BRIDGE_VERSION,
+      baseProviderDownloadUrl: "",
+      packageName: name,
+      packageVersion: version,
+      base64Parameter: btoa(JSON.stringify({ format: 1, ...parameter })),
+    });
+  }
+
+  resource(title: string, name: string, inputs: object = {}, options: pulumi.CustomResourceOptions = {}) {
+    const token = `${this.name}:index/${title[0].toLowerCase()}${title.slice(1)}:${title}`;
+    return new pulumi.CustomResource(token, name, inputs, options, false, this.reference);
+  }
+
+  provider(name: string, inputs: object) {
+    return new pulumi.ProviderResource(this.name, name, inputs, {}, false, this.reference);
+  }
+
+  invoke(name: string, args: object) {
+    return pulumi.runtime.invokeOutput(`${this.name}:index/${name}:${name}`, args, {}, this.reference);
+  }
+}
+
+export type Run = Awaited<ReturnType<TestStack["run"]>>;
+export type Resources = Awaited<ReturnType<TestStack["resources"]>>;
+
+type Program = () => object | undefined;
+
+export class TestStack {
+  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "groundplan-pulumi-")));
+  private readonly environment;
+  private opening;
+
+  constructor(environment: Record<string, string> = {}) {
+    // The Automation API adds to this process's variables, so each is taken away by name.
+    const inherited = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
+    this.environment = { ...inherited, ...pulumiEnvironment(this.folder), FAULTS_CLOUD: this.folder, ...environment };
+  }
+
+  open() {
+    this.opening ??= this.create();
+    return this.opening;
+  }
+
+  private async create() {
+    // For the CLI's first run, which asks for its version.
+    vi.stubEnv("PULUMI_HOME", this.environment.PULUMI_HOME);
+    vi.stubEnv("PULUMI_SKIP_UPDATE_CHECK", "true");
+    const pulumiCommand = await PulumiCommand.get({ root: dirname(dirname(tools.pulumi)) });
+    const stack = await LocalWorkspace.createStack(
+      { stackName: "test", projectName: "test", program: async () => {} },
+      { workDir: this.folder, envVars: this.environment, pulumiCommand },
+    );
+    // After each command these would start the CLI three more times, for summaries that no test reads.
+    return Object.assign(stack, { outputs: async () => ({}), info: async () => undefined });
+  }
+
+  /** Resolves whether or not the command fails. */
+  async run(command: "preview" | "up" | "refresh" | "destroy", program?: Program, options = {}) {
+    const stack = await this.open();
+    const events = [];
+    const all = { color: "never", onEvent: (event) => events.push(event), program: program && (async () => program()) };
+    const failure = await stack[command]({ ...all, ...options }).then(
+      () => undefined,
+      (thrown) => String(thrown),
+    );
+    const steps = events.flatMap((event) => event.resourcePreEvent?.metadata ?? []).filter(isBridged);
+    const about = (name: string) => (step) => nameOf(step) === name;
+    return {
+      failure,
+      /** Such as "create a", leaving out what stays the same. */
+      changes: steps.filter(({ op }) => op !== "same").map((step) => `${step.op} ${nameOf(step)}`),
+      steps: (name: string) => steps.filter(about(name)),
+      outputs: (name: string) =>
+        events.flatMap((event) => event.resOutputsEvent?.metadata ?? []).findLast(about(name))?.new.outputs,
+      messages: (severity: "warning" | "error") =>
+        events.flatMap(({ diagnosticEvent: each }) => (each?.severity === severity ? each.message : [])).join(""),
+    };
+  }
+
+  async ok(...args: Parameters<TestStack["run"]>) {
+    const result = await this.run(...args);
+    if (result.failure) throw new Error(result.failure);
+    return result;
+  }
+
+  /** The stack's resources by name, with secrets decrypted. */
+  async resources() {
+    const { deployment } = await (await this.open()).exportStack();
+    return Object.fromEntries((deployment.resources ?? []).filter(isBridged).map((each) => [nameOf(each), each]));
+  }
+
+  /** The stack as it is on disk. */
+  checkpoint(): string {
+    return this.read(".pulumi/stacks/test/test.json");
+  }
+
+  read(name: string): string {
+    return readFileSync(join(this.folder, name), "utf8");
+  }
+
+  write(name: string, text: string): void {
+    writeFileSync(join(this.folder, name), text);
+  }
+
+  remove(name = "."): void {
+    rmSync(join(this.folder, name), { recursive: true, force: true });
+  }
+}
+
+function isBridged({ type }): boolean {
+  return !type.startsWith("pulumi:");
+}
+
+function nameOf({ urn }): string {
+  return urn.split("::").at(-1);
+}
+
+/** The value of an exported secret. It throws for anything else. */
+export function revealed(secret) {
+  return JSON.parse(secret.plaintext);
+}
+
+export function metaOf(resource) {
+  return JSON.parse(revealed(resource.outputs.__meta));
+}
