@@ -25,7 +25,7 @@ describe("a new value for var.a, while var.b stays", () => {
     [
       "a filtered loop",
       'uses = [for v in ["", var.b, var.a] : v if v != ""]',
-      ["edit lab_thing.it?", "variable var.a?"],
+      ["edit lab_thing.it?", "variable var.a?", "variable var.b?"],
     ],
     ["a list of blocks", "step { target = var.b }\nstep { target = var.a }", ["variable var.a"]],
     ["a set of blocks", "rule { target = var.b }\nrule { target = var.a }", ["variable var.a?"]],
@@ -42,6 +42,26 @@ describe("a new value for var.a, while var.b stays", () => {
   ])("%s", async (_name, body, ends) => {
     const lab = await Lab.with(VARIABLES + thing("it", body));
     expect((await lab.why("lab_thing.it", { a: "a2" })).ends).toEqual(ends);
+  });
+});
+
+describe("var.a moves another operand into the position that is read", () => {
+  const locals = `locals {
+    dropped = var.a == "a1" ? ["x"] : []
+    added   = var.a == "a1" ? [] : [var.b]
+  }\n`;
+  test.each([
+    ["flatten", 'flatten([var.a == "a1" ? ["x"] : [], [var.b]])[0]'],
+    ["flatten, by way of a local value", "flatten([[local.dropped], var.b])[0]"],
+    ["values", 'values({ (var.a == "a1" ? "a" : "z") = "x", m = var.b })[0]'],
+    ["concat, once an element is dropped", "concat(local.dropped, [var.b])[0]"],
+    ["concat, once an element is added", 'concat(local.added, ["x"])[0]'],
+    ["a filtered loop", '[for v in [var.a, var.b] : v if v != "a2"][0]'],
+  ])("%s", async (_name, key) => {
+    const lab = await Lab.with(VARIABLES + locals + thing("it", `key = ${key}`));
+    const { ends } = await lab.why("lab_thing.it", { a: "a2" });
+    expect(ends).toContain("variable var.a?");
+    expect(ends.filter((end) => !end.endsWith("?"))).toEqual([]);
   });
 });
 

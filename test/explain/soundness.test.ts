@@ -30,6 +30,8 @@ const FORMS = [
   (x, y) => `element([${x}, ${y}], var.a)`,
   (x, y) => `try({ "1" = ${x} }[var.a], ${y})`,
   (x, y) => `flatten([[${x}], [[${y}]]])[1]`,
+  (x, y) => `flatten([var.b == "1" ? [${x}] : [], [${y}]])[0]`,
+  (x, y) => `values({ (var.a == "1" ? "a" : "z") = ${x}, m = ${y} })[0]`,
   (x, y) => `jsonencode(toset([${x}, ${y}]))`,
 ];
 

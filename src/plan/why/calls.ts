@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { getOrAdd } from "../../evaluate/maps.js";
 import { builtInName } from "../../hcl/analyze.js";
 import type { CallExpression, Expression } from "../../hcl/ast.js";
@@ -6,7 +7,8 @@ import { keyOf, traceElement, within } from "./access.js";
 import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, origin, type Question } from "./leads.js";
 import { EVERY, itemsOf, membersOf, partAt, type Route } from "./parts.js";
-import { beside, gaveIt, steering, variablesBehind } from "./rivals.js";
+import { beside, gaveIt, variablesBehind } from "./rivals.js";
+import { flattenedLayout, type Layout, ownLayout, shifters } from "./shifts.js";
 import type { Site } from "./site.js";
 
 const SIDES = ["baseline", "now"] as const;
@@ -73,17 +75,15 @@ const concat: Passage = (args, site, question) => {
     const route = [position - start, ...rest];
     start += now.items.length;
     if (position >= start) continue;
-    const stretchable = args.slice(0, at).filter(({ kind }) => kind !== "tuple");
-    const switches = arg.kind === "conditional" ? arg.branches.map(({ condition }) => condition) : [];
-    return beside(steering([...stretchable, ...switches], site, question), question, (asked) =>
-      trace(arg, site, { ...asked, route }),
-    );
+    // The length of the last argument moves nothing.
+    const rivals = shifters(args.slice(0, Math.min(at + 1, args.length - 1)), ownLayout, site, question);
+    return beside(rivals, question, (asked) => trace(arg, site, { ...asked, route }));
   }
   return undefined;
 };
 
 /** For a function that lists parts of its argument. `routesIn` says where each comes from. */
-function listing(routesIn: (value: Value) => Route[]): Passage {
+function listing(routesIn: (value: Value) => Route[], layout: Layout): Passage {
   const known = new WeakMap<Value, Route[]>();
   return ([source], site, question) => {
     const [index = EVERY, ...rest] = question.route;
@@ -92,7 +92,11 @@ function listing(routesIn: (value: Value) => Route[]): Passage {
       return isMapping(now) ? trace(source, site, within([EVERY], { ...question, route: rest })) : undefined;
     const [before, after] = [baseline, now].map((value) => getOrAdd(known, value, () => routesIn(value)));
     const route = before?.length === after?.length && !now.marks ? after?.[Number(index)] : undefined;
-    return route && trace(source, site, within(route, { ...question, route: rest }));
+    if (!route || !isDeepStrictEqual(route, before?.[Number(index)])) return undefined;
+    const leading = source.kind === "tuple" ? source.items.slice(0, Number(route[0]) + 1) : [source];
+    return beside(shifters(leading, layout, site, question), question, (asked) =>
+      trace(source, site, within(route, { ...asked, route: rest })),
+    );
   };
 }
 
@@ -117,8 +121,8 @@ const PASSAGES: ReadonlyMap<string, Passage> = new Map(
     element,
     merge,
     concat,
-    values: listing((value) => Array.from(membersOf(value), ([key]) => [key])),
-    flatten: listing(leafRoutes),
+    values: listing((value) => Array.from(membersOf(value), ([key]) => [key]), ownLayout),
+    flatten: listing(leafRoutes, flattenedLayout),
   }),
 );
 

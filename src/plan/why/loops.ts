@@ -6,7 +6,7 @@ import { asksForMembership, memberQuestions } from "./constructors.js";
 import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
 import { EVERY, itemsOf, type Key, likeness, membersOf, partAt, sameKeys, scalarText, valueOfKey } from "./parts.js";
-import { beside, steering } from "./rivals.js";
+import { beside, steering, wholeVariables } from "./rivals.js";
 import type { Binding, Site } from "./site.js";
 
 /** One element of a collection that is iterated over. */
@@ -110,7 +110,10 @@ export function traceFor(node: ForExpression, site: Site, question: Question): L
   }
   const turn = turns.giving.get(String(key));
   if (!turn || asksForMembership(question)) return traceMembership(node, site, turn, question);
-  const rivals = steering([node.condition], turn.site, question);
+  const filters = (): Lead[] =>
+    wholeVariables(turns.all.flatMap((each) => steering([node.condition], each.site, question)));
+  const canShift = node.condition && !node.key && question.unexplained !== "no";
+  const rivals = canShift ? site.remember(node, "filters", filters) : steering([node.condition], turn.site, question);
   const leads = beside(rivals, question, (asked) => trace(node.value, turn.site, { ...asked, route }));
   return leads.length > 0 ? leads : traceMembership(node, site, turn, question);
 }

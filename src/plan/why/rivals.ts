@@ -10,17 +10,28 @@ import type { Site } from "./site.js";
 
 const SUSPICION: Question = { route: [], unexplained: "maybe" };
 
-const namesBehind = new WeakMap<Lead, readonly string[]>();
+const endsBehind = new WeakMap<Lead, readonly Lead[]>();
 
 /** The root variables that leads end in, with no object on the way. */
-export function variablesBehind(leads: readonly Lead[]): Set<string> {
+function variableLeads(leads: readonly Lead[]): Lead[] {
   const passedOn = (lead: Lead): readonly Lead[] =>
     lead.kind === "local" || lead.kind === "input" || lead.kind === "output" ? (lead.follow?.() ?? []) : [];
-  const namesOf = (start: Lead): string[] =>
-    [...reachable([start], passedOn)].flatMap(({ kind, subject }) =>
-      kind === "variable" ? subject.split(/[.[]/, 2).slice(1) : [],
-    );
-  return new Set(leads.flatMap((lead) => getOrAdd(namesBehind, lead, () => namesOf(lead))));
+  const endsOf = (start: Lead): Lead[] => [...reachable([start], passedOn)].filter(({ kind }) => kind === "variable");
+  return leads.flatMap((lead) => getOrAdd(endsBehind, lead, () => endsOf(lead)));
+}
+
+function variableName({ subject }: Lead): string {
+  return subject.split(/[.[]/, 2).join(".");
+}
+
+export function variablesBehind(leads: readonly Lead[]): Set<string> {
+  return new Set(variableLeads(leads).map(variableName));
+}
+
+/** One lead for each variable, however many of its parts are read, since every element of a list may cite them all. */
+export function wholeVariables(leads: readonly Lead[]): Lead[] {
+  const byName = new Map(variableLeads(leads).map((lead) => [variableName(lead), lead]));
+  return Array.from(byName, ([subject, lead]) => ({ ...lead, subject }));
 }
 
 /** What could have changed these expressions, if any variable could. */
