@@ -1,9 +1,10 @@
 // The inputs of the provider resource, which are the Terraform provider's configuration.
+import manifest from "../../package.json" with { type: "json" };
 import { attributeOf, mapAttributes } from "../providers/schema-values.js";
 import { ConversionError } from "../values/conversion-error.js";
 import { identical } from "../values/equality.js";
 import { decodeImpliedJson } from "../values/json.js";
-import { deepMarks, isMapping, objectValue, type Value, withMarks } from "../values/value.js";
+import { deepMarks, isMapping, objectValue, stringValue, type Value, withMarks } from "../values/value.js";
 import { type Checked, checked, validate, withProperties } from "./check.js";
 import { type DiffAnswer, type Difference, diffAnswer } from "./diff.js";
 import type { CheckRequest, ConfigureRequest, DiffRequest } from "./generated/pulumi_pb.js";
@@ -40,7 +41,9 @@ export function diffConfig(request: DiffRequest): DiffAnswer {
   const names = new Set([before, after].flatMap((side) => (isMapping(side) ? [...side.entries.keys()] : [])));
   const found = [...names].flatMap((name): Difference[] => {
     const [old, current] = [attributeOf(before, name), attributeOf(after, name)];
-    if (identical(old, current)) return [];
+    // From its second run on, the engine can give an explicit provider this plugin's version for the package's.
+    const isPluginVersion = name === "version" && identical(current, stringValue(manifest.version));
+    if (identical(old, current) || isPluginVersion) return [];
     return [{ path: [name], kind: old.kind === "null" ? "ADD" : current.kind === "null" ? "DELETE" : "UPDATE" }];
   });
   return diffAnswer(found);

@@ -110,7 +110,9 @@ export class TestStack {
       () => undefined,
       (thrown) => String(thrown),
     );
-    const steps = events.flatMap((event) => event.resourcePreEvent?.metadata ?? []).filter(isBridged);
+    const steps = events
+      .flatMap((event) => event.resourcePreEvent?.metadata ?? [])
+      .filter((step) => isBridged(step) || step.op === "update");
     const about = (name: string) => (step) => nameOf(step) === name;
     return {
       failure,

@@ -11,6 +11,7 @@ import { camelCase, nameMembers, plural } from "../../src/pulumi/names.js";
 import { formatPropertyPath, parsePropertyPath } from "../../src/pulumi/paths.js";
 import { fromStruct, toStruct } from "../../src/pulumi/properties.js";
 import { describeFailure } from "../../src/pulumi/reporter.js";
+import { diffConfig } from "../../src/pulumi/settings.js";
 import { configShape, resourceShape } from "../../src/pulumi/shape.js";
 import { usableTimeout } from "../../src/pulumi/timeouts.js";
 import { toInputs } from "../../src/pulumi/to-pulumi.js";
@@ -251,4 +252,12 @@ test.each([
     usableTimeout({ warn: (each) => warnings.push(each.reason) }, configOf(inputs), { operation, seconds: 5 }),
   ).toBeUndefined();
   expect(warnings).toEqual([expect.stringContaining(message)]);
+});
+
+test("a provider's changed settings are reported, and never replace it", () => {
+  const [oldInputs, news] = [
+    { region: "north", version: "6.0.0" },
+    { region: "south", version: "6.1.0" },
+  ].map((each) => toStruct(received(each)));
+  expect(diffConfig({ oldInputs, news })).toMatchObject({ diffs: ["region", "version"], replaces: [] });
 });
