@@ -1,3 +1,6 @@
+import { fail } from "../diagnostics/diagnostic.js";
+import { MAX_VALUE_NESTING } from "../values/conversion-error.js";
+import { nestingOf } from "../values/type.js";
 import { stringValue, tupleValue, type Value } from "../values/value.js";
 import { follow } from "./access.js";
 import { evaluateAccess } from "./access-expression.js";
@@ -14,9 +17,14 @@ import { EMPTY_SCOPE, type Scope } from "./scope.js";
 
 /** Throws a `DiagnosticError` that holds every mistake found. */
 export function evaluate(expression: Expression, scope: Scope): Value {
-  return expression.kind === "literal"
-    ? expression.value
-    : orThrow((problems) => evaluateNode(expression, scope, problems));
+  if (expression.kind === "literal") return expression.value;
+  const value = orThrow((problems) => evaluateNode(expression, scope, problems));
+  // Each link in a chain of references can wrap the last, and all that walks a value recurses.
+  if (nestingOf(value.type) > MAX_VALUE_NESTING) {
+    const detail = `A value may nest at most ${MAX_VALUE_NESTING} levels deep, counting the values that it is built from.`;
+    fail("Value nested too deeply", detail, expression.range);
+  }
+  return value;
 }
 
 export function evaluateNode(node: Expression, scope: Scope, problems: Problems): Value {

@@ -25,8 +25,9 @@ export function explainConversion({ path, message }: ConversionError): string {
   return path.length === 0 ? message : `at ${formatPath(path)}: ${message}`;
 }
 
-const MAX_NESTING = 512;
+export const MAX_VALUE_NESTING = 512;
 
 export function checkNesting(depth: number): void {
-  if (depth > MAX_NESTING) throw new ConversionError(`the value is nested more than ${MAX_NESTING} levels deep`);
+  if (depth > MAX_VALUE_NESTING)
+    throw new ConversionError(`the value is nested more than ${MAX_VALUE_NESTING} levels deep`);
 }

@@ -83,6 +83,15 @@ export function perType<K extends Type, T>(compute: (type: K) => T): (type: K) =
   };
 }
 
+/** How many collections lie one inside another. */
+export function nestingOf(type: Type): number {
+  return isPrimitiveType(type) || type.kind === "dynamic" ? 0 : collectionNesting(type);
+}
+
+const collectionNesting: (type: Type) => number = perType(
+  (type: Type): number => 1 + memberTypes(type).reduce((deepest, member) => Math.max(deepest, nestingOf(member)), 0),
+);
+
 export const hasDynamic: (type: Type) => boolean = perType(
   (type: Type): boolean => type.kind === "dynamic" || memberTypes(type).some(hasDynamic),
 );

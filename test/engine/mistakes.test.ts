@@ -47,3 +47,12 @@ test("replace_triggered_by cannot name an instance that does not exist", async (
   const files = thing("a", "count = 1") + thing("b", "lifecycle { replace_triggered_by = [cloud_thing.a[3]] }");
   expect((await new World().plan(files)).errors).toEqual([expect.stringContaining("Invalid index")]);
 });
+
+test.each(["[%]", "{ inner = %, again = % }", "true ? null : [%]"])(
+  "a chain of locals that nests %s is refused",
+  async (form) => {
+    const links = Array.from({ length: 2000 }, (_, at) => `l${at + 1} = ${form.replaceAll("%", `local.l${at}`)}\n`);
+    const files = `locals {\nl0 = 1\n${links.join("")}}\noutput "o" { value = local.l2000 }`;
+    expect((await new World().validate(files)).errors).toEqual([expect.stringContaining("Value nested too deeply")]);
+  },
+);
