@@ -8,7 +8,8 @@ import type { RelevantAttribute } from "./model.js";
 /** The attributes that changing resources and outputs read, however indirectly. Drift elsewhere is not shown. */
 export function relevantAttributes(evaluator: Evaluator, changing: Iterable<GraphNode>): RelevantAttribute[] {
   const found = new Map<string, RelevantAttribute>();
-  for (const node of reachable(changing, (user) => (user.kind === "provider" ? [] : user.needs))) {
+  const readers = [...changing, ...moduleOutputs(evaluator)];
+  for (const node of reachable(readers, (user) => (user.kind === "provider" ? [] : user.needs))) {
     for (const { target, reference } of node.mentions) {
       const key = reference.to.kind === "resource" ? reference.to.key : undefined;
       const path: Path = reference.rest.map((step) =>
@@ -21,4 +22,13 @@ export function relevantAttributes(evaluator: Evaluator, changing: Iterable<Grap
     }
   }
   return [...found.values()];
+}
+
+/** No state holds a child module's outputs, so the peers take each one that is evaluated to be changing. */
+function moduleOutputs(evaluator: Evaluator): GraphNode[] {
+  return evaluator.graph.nodes.filter(
+    (node) =>
+      node.kind === "output" &&
+      evaluator.instancesOf(node.module).some(({ parent, values }) => parent && values.has(node)),
+  );
 }

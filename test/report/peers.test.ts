@@ -44,7 +44,8 @@ const FILES = {
     }
     variable "round" {}
     resource "null_resource" "inner" { triggers = { round = var.round } }
-    output "id" { value = null_resource.inner.id }`,
+    output "id" { value = null_resource.inner.id }
+    output "unread" { value = null_resource.inner.triggers }`,
 };
 
 /** Without what differs from run to run. */
