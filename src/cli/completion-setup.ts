@@ -3,7 +3,7 @@ import { appendFile, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import writeAtomically from "write-file-atomic";
 import { fail } from "../diagnostics/diagnostic.js";
-import { messageOf } from "../install/disk.js";
+import { messageOf } from "../diagnostics/thrown.js";
 import type { Shell } from "./command.js";
 
 /** The line that each shell needs, by the path of its start-up file inside the home folder. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { fail } from "../diagnostics/diagnostic.js";
-import { messageOf } from "../install/disk.js";
+import { messageOf } from "../diagnostics/thrown.js";
 import type { ProjectOptions } from "../project/options.js";
 import type { Shell } from "./command.js";
 

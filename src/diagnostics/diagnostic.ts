@@ -1,4 +1,5 @@
 import type { Range } from "./source.js";
+import { messageOf } from "./thrown.js";
 
 /** A span of a file. Lines and columns count from 1, columns in code points, and the end is just past the span. */
 export interface SourceLocation {
@@ -66,11 +67,10 @@ export function failOnErrors(diagnostics: readonly Diagnostic[]): void {
 /** What to tell the user about anything that was thrown. */
 export function diagnosticsOf(thrown: unknown): readonly Diagnostic[] {
   if (thrown instanceof DiagnosticError) return thrown.diagnostics;
-  const cause = thrown instanceof Error ? thrown.message : String(thrown);
   return [
     error(
       "Internal error in Groundplan",
-      `${cause}\n\nThis is a fault in Groundplan, not in your configuration or a provider. Please report it.`,
+      `${messageOf(thrown)}\n\nThis is a fault in Groundplan, not in your configuration or a provider. Please report it.`,
     ),
   ];
 }

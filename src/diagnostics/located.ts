@@ -2,7 +2,7 @@ import type { Diagnostic, SourceLocation } from "./diagnostic.js";
 import { withHidden } from "./hidden.js";
 import { positionAt, type Range } from "./source.js";
 
-export function locationOf({ file, start, end }: Range): SourceLocation {
+function locationOf({ file, start, end }: Range): SourceLocation {
   const last = positionAt(file, end);
   return { file: file.name, ...positionAt(file, start), endLine: last.line, endColumn: last.column };
 }

@@ -7,14 +7,6 @@ import { isMapping, isSequence, unknownValue, type Value, withMarks } from "../v
 import type { TraversalStep } from "./ast.js";
 import { ANY_UNKNOWN, describeValue, orThrow, type Problems, report } from "./problems.js";
 
-export function getAttribute(value: Value, name: string, range: Range): Value {
-  return orThrow((problems) => attributeOf(value, name, range, problems));
-}
-
-export function getIndex(value: Value, key: Value, range: Range): Value {
-  return orThrow((problems) => elementOf(value, key, range, problems));
-}
-
 export function traverse(value: Value, steps: readonly TraversalStep[]): Value {
   return orThrow((problems) => follow(value, steps, problems));
 }

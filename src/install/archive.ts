@@ -7,7 +7,7 @@ import { crc32 } from "node:zlib";
 import type { ReadEntry } from "tar";
 import type { Entry, ZipFile } from "yauzl";
 import { fail } from "../diagnostics/diagnostic.js";
-import { errorCode, messageOf } from "./disk.js";
+import { errorCode, messageOf } from "../diagnostics/thrown.js";
 import { Extraction, type Limits } from "./extraction.js";
 
 /** All but "zip" hold a tar file. The tar parser undoes gzip itself. */

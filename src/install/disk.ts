@@ -2,14 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
-
-export function errorCode(thrown: unknown): string | undefined {
-  return thrown instanceof Error && "code" in thrown && typeof thrown.code === "string" ? thrown.code : undefined;
-}
-
-export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message || (errorCode(thrown) ?? thrown.name) : String(thrown);
-}
+import { errorCode, messageOf } from "../diagnostics/thrown.js";
 
 function unlessMissing<T>(path: string, read: () => T): T | undefined {
   try {

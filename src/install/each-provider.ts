@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { ProviderSource } from "../config/addresses.js";
 import { type Diagnostic, DiagnosticError, error, fail, failOnErrors } from "../diagnostics/diagnostic.js";
-import { errorCode, messageOf } from "./disk.js";
+import { errorCode, messageOf } from "../diagnostics/thrown.js";
 import { DOWNLOADS_AT_ONCE } from "./network.js";
 
 /** Works on several providers at once, lets all finish, and throws what went wrong with any of them together. */

@@ -6,9 +6,9 @@ import { pipeline } from "node:stream/promises";
 import pRetry from "p-retry";
 import { type Dispatcher, request as send } from "undici";
 import { DiagnosticError, fail } from "../diagnostics/diagnostic.js";
+import { errorCode, messageOf } from "../diagnostics/thrown.js";
 import { Connections } from "./connections.js";
 import { netrcLogin } from "./credentials.js";
-import { errorCode, messageOf } from "./disk.js";
 import { redact } from "./redact.js";
 import type { Activity, UserSetup } from "./site.js";
 

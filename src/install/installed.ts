@@ -1,11 +1,12 @@
 // How commands other than init find providers. Nothing here reaches for the network or an archive.
+
 import type { ProviderSource } from "../config/addresses.js";
 import { satisfies } from "../config/versions.js";
 import { type Diagnostic, error, fail, warning } from "../diagnostics/diagnostic.js";
+import { errorCode, messageOf } from "../diagnostics/thrown.js";
 import type { ExecutableLocation } from "../providers/location.js";
 import type { CliConfig } from "./cli-config.js";
 import { formatConstraints, needsOf, type Requirements } from "./constraints.js";
-import { errorCode, messageOf } from "./disk.js";
 import { executableIn, hashMemories, installedPath } from "./layout.js";
 import { LOCK_FILE, type Locks } from "./lock-file.js";
 import { matchesPattern } from "./methods.js";

@@ -1,11 +1,12 @@
 // How commands other than init find modules. Nothing here reaches for the network or an archive.
+
 import { existsSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
 import type { ModuleLocator, ModuleRequest } from "../config/load.js";
 import { parseConstraints, satisfies } from "../config/versions.js";
 import { DiagnosticError, error, fail } from "../diagnostics/diagnostic.js";
 import { describePlace } from "../diagnostics/source.js";
-import { errorCode, messageOf } from "./disk.js";
+import { errorCode, messageOf } from "../diagnostics/thrown.js";
 import { PUBLIC_HOSTS } from "./methods.js";
 import { type ModuleRecord, modulesFolder, readManifest } from "./module-manifest.js";
 import { formatModuleSource, type ModuleSource, parseModuleSource } from "./module-source.js";

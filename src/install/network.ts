@@ -1,5 +1,6 @@
 import type { ZodType } from "zod";
 import { fail } from "../diagnostics/diagnostic.js";
+import { getOrAdd } from "../evaluate/maps.js";
 import { hostKey } from "./cli-config.js";
 import { tokenFor } from "./credentials.js";
 import { parseJson } from "./disk.js";
@@ -36,12 +37,6 @@ export function readJson<T>(reply: Reply, schema: ZodType<T>): T {
   return fail("Invalid response", `The answer from ${redact(reply.url.href)} ${problem}.`);
 }
 
-function once<T>(results: Map<string, T>, key: string, compute: () => T): T {
-  const result = results.get(key) ?? compute();
-  results.set(key, result);
-  return result;
-}
-
 /** One run's connections, tokens and discovered services. It loads nothing until a request is made. */
 export class Network {
   readonly run: UserSetup & Activity;
@@ -70,12 +65,12 @@ export class Network {
   /** Asks a service. Many calls may want the same document, which is fetched once. */
   ask({ url, bearer }: Service, path: string): Promise<Reply | undefined> {
     const address = new URL(`./${path}`, url);
-    return once(this.#documents, `${bearer?.host} ${address.href}`, () => this.get(address, { bearer }));
+    return getOrAdd(this.#documents, `${bearer?.host} ${address.href}`, () => this.get(address, { bearer }));
   }
 
   /** A service at `url` that is sent the token of `host`. */
   async serviceAt(url: URL, host = url.host): Promise<Service> {
-    const token = await once(this.#tokens, host, () => tokenFor(this.run, host));
+    const token = await getOrAdd(this.#tokens, host, () => tokenFor(this.run, host));
     const base = new URL(url.pathname.endsWith("/") ? "./" : `${url.origin}${url.pathname}/`, url);
     return { url: base, bearer: token === undefined ? undefined : { host, origin: url.origin, token } };
   }

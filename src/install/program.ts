@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { promisify } from "node:util";
 import { fail } from "../diagnostics/diagnostic.js";
 import type { Environment } from "../diagnostics/environment.js";
-import { errorCode } from "./disk.js";
+import { errorCode } from "../diagnostics/thrown.js";
 import { redact } from "./redact.js";
 
 interface ProgramContext {

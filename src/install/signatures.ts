@@ -1,6 +1,6 @@
 import { createMessage, type Key, readKeys, readSignature, verify } from "openpgp";
 import { fail } from "../diagnostics/diagnostic.js";
-import { messageOf } from "./disk.js";
+import { messageOf } from "../diagnostics/thrown.js";
 
 /** Publishers extend their keys without telling the registry, so the peers take no notice of expiry. */
 function ignoreExpiry(key: Key): void {

@@ -8,7 +8,7 @@ export interface Problem {
   readonly message: string;
 }
 
-export function describeProblem({ path, message }: Problem): string {
+function describeProblem({ path, message }: Problem): string {
   return `${path.length > 0 ? formatPath(path).slice(1) : "The object"} ${message}`;
 }
 

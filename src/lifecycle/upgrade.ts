@@ -1,5 +1,6 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
-import { messageOf, refusal } from "../providers/base.js";
+import { messageOf } from "../diagnostics/thrown.js";
+import { refusal } from "../providers/base.js";
 import type {
   MoveSource,
   ProviderDiagnostic,

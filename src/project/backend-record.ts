@@ -1,8 +1,10 @@
 // `.terraform/terraform.tfstate`, in which init records the backend that it set up. The peers read and write it too.
+
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
-import { messageOf, parseJson, readIfPresent } from "../install/disk.js";
+import { messageOf } from "../diagnostics/thrown.js";
+import { parseJson, readIfPresent } from "../install/disk.js";
 import type { Site } from "../install/site.js";
 import type { BlockSchema } from "../providers/schema.js";
 import { backendSchema } from "../state/backend.js";

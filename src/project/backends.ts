@@ -5,7 +5,7 @@ import type { Value } from "../values/value.js";
 import { completeConfig, describeBackend } from "./backend-settings.js";
 import type { BackendDescription } from "./options.js";
 
-export function openDescribedBackend(site: Site, description: BackendDescription): Promise<Backend> {
+function openDescribedBackend(site: Site, description: BackendDescription): Promise<Backend> {
   const { directory, dataDirectory, environment } = site;
   const config = completeConfig(description);
   return openBackend({ type: description.type, config, directory, dataDirectory, environment });

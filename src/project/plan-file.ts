@@ -2,7 +2,7 @@ import { open } from "node:fs/promises";
 import { resolve } from "node:path";
 import { snapshotOf, treeFromSnapshot } from "../config/snapshot.js";
 import { fail } from "../diagnostics/diagnostic.js";
-import { messageOf } from "../install/disk.js";
+import { messageOf } from "../diagnostics/thrown.js";
 import { LOCK_FILE } from "../install/lock-file.js";
 import { decodePlanFile, encodePlanFile } from "../plan/file.js";
 import { schemaSources } from "../plan/json/schemas.js";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { fail } from "../diagnostics/diagnostic.js";
-import { errorCode, messageOf } from "../install/disk.js";
+import { errorCode, messageOf } from "../diagnostics/thrown.js";
 
 /** Reads a file that the user named. */
 export async function readBytes(directory: string, path: string): Promise<Uint8Array> {

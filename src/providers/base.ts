@@ -1,4 +1,5 @@
 import { error } from "../diagnostics/diagnostic.js";
+import { messageOf } from "../diagnostics/thrown.js";
 import { decodeJson } from "../values/json.js";
 import type { Value } from "../values/value.js";
 import type {
@@ -22,14 +23,12 @@ import type {
 } from "./provider.js";
 import type { ProviderSchema } from "./schema.js";
 
+export { messageOf };
+
 export const FINE: Reply = { diagnostics: [] };
 
 export function refusal(summary: string, detail?: string): Reply {
   return { diagnostics: [error(summary, detail)] };
-}
-
-export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
 }
 
 /** The start of a provider that runs in this process: it accepts any configuration and has no optional feature. */

@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { errorCode } from "./failure.js";
+import { errorCode } from "../diagnostics/thrown.js";
 
 const OWNER_ONLY = 0o600;
 

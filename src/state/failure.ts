@@ -1,13 +1,10 @@
 import { DiagnosticError, fail } from "../diagnostics/diagnostic.js";
-
-export function errorCode(cause: unknown): unknown {
-  return cause instanceof Error && "code" in cause ? cause.code : undefined;
-}
+import { messageOf } from "../diagnostics/thrown.js";
 
 /** What a disk, a network or a server said, as a sentence. */
 export function reasonOf(cause: unknown): string {
   if (cause instanceof DiagnosticError) return cause.diagnostics[0]?.detail ?? cause.message;
-  const reason = cause instanceof Error ? cause.message || String(errorCode(cause) ?? cause.name) : String(cause);
+  const reason = messageOf(cause);
   return reason.endsWith(".") ? reason : `${reason}.`;
 }
 

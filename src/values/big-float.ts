@@ -29,7 +29,7 @@ export function infinity(negative: boolean): BigFloat {
 }
 
 /** Shifts right, rounding to the nearest and a tie to the even. */
-export function roundedShift(n: bigint, bits: number): bigint {
+function roundedShift(n: bigint, bits: number): bigint {
   const shift = BigInt(bits);
   const kept = n >> shift;
   const dropped = n - (kept << shift);

@@ -126,7 +126,7 @@ export function impliedValue(json: Json): Value {
   return objectValue(entries);
 }
 
-export function valueFromJson(json: Json, type: Type): Value {
+function valueFromJson(json: Json, type: Type): Value {
   if (json === null) return sharedNull(type);
   if (Array.isArray(json)) {
     if (type.kind === "list" || type.kind === "set" || type.kind === "tuple") return decodeItems(json, type);

@@ -40,7 +40,7 @@ function onlyChoice(type: Type, { min, max, minLength = 0, maxLength }: Refineme
 }
 
 /** Adds to what is certain about an unknown. Any other value is returned as it is. */
-export function refine(value: Value, refinements: Refinements): Value {
+function refine(value: Value, refinements: Refinements): Value {
   if (value.kind !== "unknown") return value;
   return withMarks(refinedUnknown(value.type, { ...value.refinements, ...refinements }), value.marks);
 }

@@ -141,6 +141,11 @@ export function isMapping(value: Value): value is MappingValue {
   return value.kind === "map" || value.kind === "object";
 }
 
+/** Anything but a sequence has none. */
+export function itemsOf(value: Value | undefined): readonly Value[] {
+  return value && isSequence(value) ? value.items : [];
+}
+
 export function isWhollyKnown(value: Value): boolean {
   return (value.within & HOLDS_UNKNOWN) === 0;
 }

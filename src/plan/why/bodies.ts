@@ -3,11 +3,11 @@ import { type BlockGroup, layoutOf } from "../../evaluate/body-layout.js";
 import { getOrAdd } from "../../evaluate/maps.js";
 import type { Body } from "../../hcl/ast.js";
 import type { BlockSchema } from "../../providers/schema.js";
-import { isMapping, isSequence, type Value } from "../../values/value.js";
+import { isMapping, isSequence, itemsOf, type Value } from "../../values/value.js";
 import { trace, traceOperands, traceWhole } from "./expressions.js";
 import { type Lead, origin, type Question, UPSTREAM } from "./leads.js";
 import { elementsOf, pairOf } from "./loops.js";
-import { itemsOf, likeness, partAt, sameKeys, scalarText } from "./parts.js";
+import { likeness, partAt, sameKeys, scalarText } from "./parts.js";
 import type { Site } from "./site.js";
 
 /** A resource's block, or one nested in it after dynamic blocks are expanded. */

@@ -1,10 +1,10 @@
 import { getOrAdd } from "../../evaluate/maps.js";
 import type { Expression, Pair, TupleExpression } from "../../hcl/ast.js";
-import { isMapping, isSequence, type Value } from "../../values/value.js";
+import { isMapping, isSequence, itemsOf, type Value } from "../../values/value.js";
 import { keyOf } from "./access.js";
 import { edit, trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
-import { EVERY, itemsOf, type Key, likeness, partAt, sameShape } from "./parts.js";
+import { EVERY, type Key, likeness, partAt, sameShape } from "./parts.js";
 import type { Site } from "./site.js";
 
 /** What to ask about each member, when a question is about a whole collection. */

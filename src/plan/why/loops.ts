@@ -1,11 +1,11 @@
 import { getOrAdd } from "../../evaluate/maps.js";
 import type { Expression, ForExpression } from "../../hcl/ast.js";
-import { objectValue, unknownValue, type Value, withMarks } from "../../values/value.js";
+import { itemsOf, objectValue, unknownValue, type Value, withMarks } from "../../values/value.js";
 import { keyOf, within } from "./access.js";
 import { asksForMembership, memberQuestions } from "./constructors.js";
 import { trace, traceOperands } from "./expressions.js";
 import { type Lead, loosened, type Question, UPSTREAM } from "./leads.js";
-import { EVERY, itemsOf, type Key, likeness, membersOf, partAt, sameKeys, scalarText, valueOfKey } from "./parts.js";
+import { EVERY, type Key, likeness, membersOf, partAt, sameKeys, scalarText, valueOfKey } from "./parts.js";
 import { beside, steering, wholeVariables } from "./rivals.js";
 import type { Binding, Site } from "./site.js";
 

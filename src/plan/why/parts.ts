@@ -1,4 +1,5 @@
 // Parts of values, compared loosely: an expression's result is converted before an object stores it.
+
 import { formatKey } from "../../config/addresses.js";
 import { isIdentifier } from "../../hcl/write.js";
 import { formatNumber } from "../../values/number.js";
@@ -6,6 +7,7 @@ import {
   isMapping,
   isSequence,
   isWhollyKnown,
+  itemsOf,
   nullValue,
   numberValue,
   stringValue,
@@ -27,10 +29,6 @@ export function valueOfKey(key: Key): Value {
 export function membersOf(value: Value | undefined): Iterable<readonly [Key, Value]> {
   if (!value || value.kind === "set") return [];
   return isMapping(value) ? value.entries : isSequence(value) ? value.items.entries() : [];
-}
-
-export function itemsOf(value: Value | undefined): readonly Value[] {
-  return value && isSequence(value) ? value.items : [];
 }
 
 function keysOfEither(a: Value | undefined, b: Value | undefined): Set<Key> {

@@ -1,8 +1,9 @@
+import { messageOf } from "../../diagnostics/thrown.js";
 import { BUILT_IN_PROVIDER_FUNCTIONS } from "../../functions/tfvars.js";
 import { ArgumentError, EMPTY_SCOPE, type FunctionDefinition } from "../../hcl/scope.js";
 import { DYNAMIC, type Type } from "../../values/type.js";
 import { stringValue, type Value } from "../../values/value.js";
-import { BaseProvider, FINE, messageOf, refusal } from "../base.js";
+import { BaseProvider, FINE, refusal } from "../base.js";
 import type {
   ApplyReply,
   ApplyRequest,

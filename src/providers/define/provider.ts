@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { warning } from "../../diagnostics/diagnostic.js";
+import { messageOf } from "../../diagnostics/thrown.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import { BaseProvider, FINE, messageOf } from "../base.js";
+import { BaseProvider, FINE } from "../base.js";
 import type {
   ApplyReply,
   ApplyRequest,

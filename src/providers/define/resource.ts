@@ -1,10 +1,11 @@
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
+import { messageOf } from "../../diagnostics/thrown.js";
 import { identical } from "../../values/equality.js";
 import { decodeJson } from "../../values/json.js";
 import { attributeStep } from "../../values/path.js";
 import { unknownAsNull } from "../../values/transform.js";
 import { isWhollyKnown, type Value } from "../../values/value.js";
-import { FINE, messageOf } from "../base.js";
+import { FINE } from "../base.js";
 import type { ImportReply, ObjectReply, PlanReply, RawObject, Reply, ValueReply } from "../provider.js";
 import type { ResourceSchema } from "../schema.js";
 import { attributeOf } from "../schema-values.js";
@@ -15,7 +16,8 @@ import type { Context } from "./types.js";
 /** What to tell the user when a function of the definition throws. */
 export function failure(thrown: unknown): Diagnostic {
   const cause = thrown instanceof Error && thrown.cause !== undefined ? messageOf(thrown.cause) : undefined;
-  return error(messageOf(thrown) || "The provider failed without saying why", cause);
+  const summary = thrown instanceof Error ? thrown.message : String(thrown);
+  return error(summary || "The provider failed without saying why", cause);
 }
 
 /** One defined resource type. `change` never throws, since it has an object to hand over; the others may. */

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { messageOf } from "../../diagnostics/thrown.js";
 import { attributeStep } from "../../values/path.js";
 import { BOOL, DYNAMIC, hasDynamic, NUMBER, objectOf, STRING, type Type } from "../../values/type.js";
 import { nullValue, unknownValue, type Value } from "../../values/value.js";
-import { messageOf } from "../base.js";
 import type { ProviderDiagnostic } from "../provider.js";
 import { type AttributeSchema, type BlockSchema, blockSchema } from "../schema.js";
 import { attributeOf, emptyObject, mapAttributes } from "../schema-values.js";

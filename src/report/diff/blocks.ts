@@ -1,9 +1,9 @@
 import type { AttributeSchema, BlockSchema, NestedBlockSchema } from "../../providers/schema.js";
-import { isMapping, isSequence } from "../../values/value.js";
+import { isMapping, isSequence, itemsOf } from "../../values/value.js";
 import { alignSets } from "./align.js";
 import { actionFor, type Diff, isChanged, type Member, type NestedBlock } from "./model.js";
 import { endsHere, pathsBelow, type ReplacePaths } from "./replace-paths.js";
-import { type Differ, diffSensitive, diffValues, entryOf, isSecret, itemsOf, keysOf, type Side } from "./values.js";
+import { type Differ, diffSensitive, diffValues, entryOf, isSecret, keysOf, type Side } from "./values.js";
 
 /** Compares two objects that follow a schema. Anything that the schema does not describe counts as an attribute. */
 export function diffBlock(before: Side, after: Side, paths: ReplacePaths, schema: BlockSchema | undefined): Diff {

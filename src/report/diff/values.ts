@@ -2,7 +2,7 @@ import { ConversionError } from "../../values/convert.js";
 import { decodeImpliedJson } from "../../values/json.js";
 import { formatNumber } from "../../values/number.js";
 import { compareText } from "../../values/text.js";
-import { EPHEMERAL, isMapping, isSequence, SENSITIVE, type Value } from "../../values/value.js";
+import { EPHEMERAL, isMapping, isSequence, itemsOf, SENSITIVE, type Value } from "../../values/value.js";
 import { isPrintable } from "../style.js";
 import { quote } from "../value.js";
 import { alignInOrder, alignSets, fingerprint, type Pair } from "./align.js";
@@ -74,10 +74,6 @@ function literalText(value: Side): string {
   if (value?.kind === "number") return formatNumber(value.value);
   if (value?.kind === "bool") return String(value.value);
   return value?.kind === "unknown" ? "(known after apply)" : "null";
-}
-
-export function itemsOf(value: Side): readonly Value[] {
-  return value && isSequence(value) ? value.items : [];
 }
 
 export function entryOf(value: Side, key: string): Side {

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import pRetry, { AbortError } from "p-retry";
 import type { Dispatcher } from "undici";
-import { errorCode } from "../failure.js";
+import { errorCode } from "../../diagnostics/thrown.js";
 import { createDispatcher } from "./network.js";
 import type { Settings } from "./settings.js";
 

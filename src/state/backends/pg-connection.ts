@@ -1,6 +1,6 @@
 import pRetry from "p-retry";
 import pg from "pg";
-import { errorCode } from "../failure.js";
+import { errorCode } from "../../diagnostics/thrown.js";
 
 const BACKOFF = { retries: 4, minTimeout: 200 };
 /** SQLSTATE classes: connection trouble, a rolled-back transaction, too many clients, a server going down or up. */

@@ -11,8 +11,8 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { errorCode } from "../../diagnostics/thrown.js";
 import { openPrivate, readIfPresent, replaceFile, restrictToOwner, syncFile, writeAt } from "../disk.js";
-import { errorCode } from "../failure.js";
 import { NO_SNAPSHOT, type Snapshot } from "../storage.js";
 
 // The peers lock the file's inode, so it must be rewritten in place, which is not atomic. A whole copy of the new
