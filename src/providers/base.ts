@@ -23,8 +23,6 @@ import type {
 } from "./provider.js";
 import type { ProviderSchema } from "./schema.js";
 
-export { messageOf };
-
 export const FINE: Reply = { diagnostics: [] };
 
 export function refusal(summary: string, detail?: string): Reply {

@@ -1,7 +1,7 @@
 // The serving half of unary gRPC.
 import type { ServerHttp2Stream } from "node:http2";
 import { buffer } from "node:stream/consumers";
-import { messageOf } from "../base.js";
+import { messageOf } from "../../diagnostics/thrown.js";
 import { frame, NO_FIELDS, UNIMPLEMENTED, unframe } from "./grpc.js";
 
 const INTERNAL = 13;

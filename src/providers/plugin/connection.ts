@@ -3,7 +3,7 @@ import { connect, type Socket } from "node:net";
 import { fromBinary } from "@bufbuild/protobuf";
 import type { ProviderSource } from "../../config/addresses.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
-import { messageOf } from "../base.js";
+import { messageOf } from "../../diagnostics/thrown.js";
 import type { Credentials } from "./certificate.js";
 import { Channel } from "./channel.js";
 import { StdioDataSchema } from "./generated/plugin_pb.js";

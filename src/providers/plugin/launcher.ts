@@ -2,7 +2,7 @@ import { chmodSync } from "node:fs";
 import type { ProviderSource } from "../../config/addresses.js";
 import { fail } from "../../diagnostics/diagnostic.js";
 import type { Environment } from "../../diagnostics/environment.js";
-import { messageOf } from "../base.js";
+import { messageOf } from "../../diagnostics/thrown.js";
 import type { ExecutableLocation, ReattachLocation } from "../location.js";
 import type { Provider } from "../provider.js";
 import type { ProviderSchema } from "../schema.js";
