@@ -103,7 +103,9 @@ function listing(routesIn: (value: Value) => Route[], layout: Layout): Passage {
 function leafRoutes(value: Value): Route[] {
   if (!isSequence(value)) return [[]];
   const isOpaque = value.kind === "set" || value.marks !== 0;
-  return value.items.flatMap((item, index) => leafRoutes(item).map((route) => [isOpaque ? EVERY : index, ...route]));
+  return value.items.flatMap((item, index) =>
+    leafRoutes(item).map((route): Route => [isOpaque ? EVERY : index, ...route]),
+  );
 }
 
 const PASSAGES: ReadonlyMap<string, Passage> = new Map(

@@ -143,7 +143,7 @@ export class PluginLauncher {
       return undefined;
     } catch (thrown) {
       await process?.end();
-      fail("Provider failed to start", withLastWords(`${source} at ${path}: ${messageOf(thrown)}.`, process));
+      return fail("Provider failed to start", withLastWords(`${source} at ${path}: ${messageOf(thrown)}.`, process));
     } finally {
       if (process) this.starting.delete(process);
     }
