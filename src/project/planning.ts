@@ -121,6 +121,7 @@ export async function preparePlanning(run: Run, mode: PlanMode): Promise<Plannin
   if (mode === "normal") requireFiles(run, module);
   const chosen = await currentBackend(run, configuration);
   checkProviders(run, tree);
+  run.providers.warmUp(tree);
   const origin = {
     backend: chosen.description,
     workspace: run.workspace,

@@ -1,7 +1,7 @@
 import type { ProviderSource } from "../config/addresses.js";
 import type { ModuleTree } from "../config/model.js";
 import { type HostChooser, parseProviderSource } from "../config/provider-source.js";
-import { providerRequirements, type WrittenConstraint } from "../config/requirements.js";
+import { providerRequirements, type WrittenConstraint, walkTree } from "../config/requirements.js";
 import { fail } from "../diagnostics/diagnostic.js";
 import { hostForSite } from "../install/hosts.js";
 import { devOverrideFor, locateProvider } from "../install/installed.js";
@@ -73,6 +73,16 @@ export class ProviderSupply {
       if (!needed.has(source) && !needed.has(twinOf(source))) needed.set(source, []);
     }
     return new Map([...needed].filter(([source]) => !this.#givenFor(source)));
+  }
+
+  /** Lets the providers of a configuration's resources start while the state is read. Failures surface when they are used. */
+  warmUp(tree: ModuleTree): void {
+    const sources = new Set<ProviderSource | undefined>();
+    for (const { module } of walkTree(tree)) {
+      for (const { provider } of module.resources.values())
+        sources.add(module.requiredProviders.get(provider.name)?.source);
+    }
+    for (const source of sources) if (source) this.pool.unconfigured(source).catch(() => {});
   }
 
   #givenFor(source: ProviderSource): ProviderLocation | undefined {

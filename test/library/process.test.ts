@@ -23,7 +23,7 @@ async function cycle(folder: Folder, directory: string, cycles: number): Promise
   const TMPDIR = join(folder.path, "t");
   mkdirSync(TMPDIR);
   // Compiled code would add to the heap for thousands of cycles.
-  const flags = ["--expose-gc", "--no-opt", "--no-sparkplug"];
+  const flags = ["--expose-gc", "--no-opt", "--no-maglev", "--no-sparkplug"];
   const args = [...flags, join(ROOT, "test/library/cycles.js"), LIBRARY, directory, String(cycles)];
   const { stdout, stderr } = await folder.spawn(process.execPath, args, { env: { TMPDIR } }).result;
   expect(stderr).toBe("");
