@@ -14,8 +14,11 @@ const START_LIMIT_MS = 60_000;
 const OUTPUT_LAG_MS = 200;
 /** A socket's path may have 103 bytes on macOS, and plugins add their own part to the folder's. */
 const LONGEST_TEMPORARY_PATH = 52;
-/** Waits for a line. If the pipe ends without one, Groundplan has died, and its plugin must not run on. */
-const WATCHDOG = 'read -r _ || { kill -s KILL -- "-$1"; rm -rf -- "$2"; }';
+/**
+ * Waits for a line. If the pipe ends without one, Groundplan has died, and its plugin must not run on. It gets a moment
+ * first, so that a file or request that it is writing is not left half done.
+ */
+const WATCHDOG = 'read -r _ || { sleep 0.2; kill -s KILL -- "-$1"; rm -rf -- "$2"; }';
 
 export interface ProcessOptions {
   readonly directory: string;
