@@ -95,7 +95,7 @@ async function run(context: ApplyContext): Promise<Map<string, Value>> {
   runtime.onProgress({ kind: "apply-begun", total });
   const options = { parallelism: runtime.parallelism, stopped: (): boolean => runtime.signal.aborted };
   const inTurn = (step: WorkStep): Promise<void> =>
-    runtime.turns?.(() => (options.stopped() ? abandon() : runStep(context, step))) ?? runStep(context, step);
+    runtime.turns?.take(() => (options.stopped() ? abandon() : runStep(context, step))) ?? runStep(context, step);
   const succeeded = await runSteps(plan.steps, (step) => problems.attempt(() => inTurn(step)), options);
   const complete = succeeded.size === plan.steps.length;
   if (!complete && runtime.signal.aborted) problems.add([cancellation()]);

@@ -1,9 +1,9 @@
-import type { LimitFunction } from "p-limit";
 import type { Environment } from "../diagnostics/environment.js";
 import type { Providers } from "../providers/pool.js";
 import type { Value } from "../values/value.js";
 import type { ProgressSink } from "./events.js";
 import type { StandIns } from "./stand-ins.js";
+import type { Turns } from "./turns.js";
 
 /** The surroundings of one validate, plan or apply. */
 export interface Runtime {
@@ -14,10 +14,10 @@ export interface Runtime {
   readonly originalDirectory: string;
   readonly workspace: string;
   readonly environment: Environment;
-  /** How many instances may be worked on at once. */
+  /** How many objects may be read, planned or changed at once. */
   readonly parallelism: number;
   /** Hands out those turns, when several runs share them. */
-  readonly turns?: LimitFunction | undefined;
+  readonly turns?: Turns | undefined;
   /** Once aborted, nothing new starts. Calls under way are awaited and recorded. */
   readonly signal: AbortSignal;
   readonly onProgress: ProgressSink;

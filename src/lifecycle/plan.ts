@@ -37,12 +37,20 @@ export interface PlanResult extends DeferrableReply {
 
 const INVALID_PLAN = "Provider produced an invalid plan";
 
-export async function planObject(type: ResourceType, input: PlanInput): Promise<PlanResult> {
+/** `inTurn` may hold back the planning, which unlike validation can reach real infrastructure. */
+export async function planObject(
+  type: ResourceType,
+  input: PlanInput,
+  inTurn = (work: () => Promise<PlanResult>): Promise<PlanResult> => work(),
+): Promise<PlanResult> {
   const config = unmarkDeep(input.config);
   const { diagnostics } = await type.provider.validateResource("managed", type.name, config);
   if (hasErrors(diagnostics)) return { diagnostics };
-  if (!input.prior) return planNew(type, config, diagnostics, { action: "create", replacePaths: [] });
-  return planExisting(type, { ...input, config }, unmarked(input.prior), diagnostics);
+  return inTurn(() =>
+    input.prior
+      ? planExisting(type, { ...input, config }, unmarked(input.prior), diagnostics)
+      : planNew(type, config, diagnostics, { action: "create", replacePaths: [] }),
+  );
 }
 
 async function planExisting(

@@ -1,9 +1,9 @@
-import pLimit, { type LimitFunction } from "p-limit";
 import { formatInstance, formatResource, type InstanceAddress, type ProviderSource } from "../config/addresses.js";
 import { getOrAdd } from "../evaluate/maps.js";
 import type { ResourceNode } from "../evaluate/nodes.js";
 import { abandon } from "../evaluate/problems.js";
 import type { Runtime } from "../evaluate/runtime.js";
+import { Turns } from "../evaluate/turns.js";
 import { objectKey, type StoredObject } from "../state/model.js";
 import type { Deferral, DeferralReason, Drift, ResourceChange } from "./model.js";
 import type { Relocation } from "./relocate.js";
@@ -28,19 +28,23 @@ export class Draft {
   /** Resources, in the form of `formatResource`, of which some instance is updated or replaced. */
   readonly altered = new Set<string>();
   private readonly signal: AbortSignal;
-  private readonly limit: LimitFunction;
+  private readonly turns: Turns;
 
   constructor({ objects, origins }: Relocation, { parallelism, turns, signal }: Runtime) {
     this.stored = objects;
     this.origins = origins;
     this.prior = new Map(objects);
     this.signal = signal;
-    this.limit = turns ?? pLimit(parallelism);
+    this.turns = turns ?? new Turns(parallelism);
   }
 
-  /** Runs work on one instance when its turn comes. The work must not wait for another instance's turn. */
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return this.limit(() => (this.signal.aborted ? abandon() : work()));
+  /** Runs work that may reach real infrastructure when its turn comes. It must not wait for another turn. */
+  readonly inTurn = <T>(work: () => Promise<T>): Promise<T> =>
+    this.turns.take(() => (this.signal.aborted ? abandon() : work()));
+
+  /** Runs work on one instance, which uses `inTurn` where it needs to. It must not wait for another instance. */
+  inLine<T>(work: () => Promise<T>): Promise<T> {
+    return this.turns.approach(() => (this.signal.aborted ? abandon() : work()));
   }
 
   add(change: ResourceChange): void {

@@ -156,5 +156,6 @@ export async function importExisting(
 export async function importFor(context: PlanContext, instance: ResourceInstance, type: BoundType): Promise<Refreshed> {
   const request = context.imports.get(instance.name);
   if (!request) return { object: null };
-  return instance.accept(await importExisting(context.runtime, type, instance.address, request.target));
+  const { draft, runtime } = context;
+  return instance.accept(await draft.inTurn(() => importExisting(runtime, type, instance.address, request.target)));
 }

@@ -77,7 +77,7 @@ async function planChange(
     ignore: instance.ignored(),
     replace: Boolean(prior && demand),
   };
-  const { change, deferred } = instance.accept(await planObject(type, input));
+  const { change, deferred } = instance.accept(await planObject(type, input, draft.inTurn));
   if (deferred) return defer(context, instance, deferred);
   if (!change) abandon();
 

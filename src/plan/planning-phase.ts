@@ -95,7 +95,7 @@ export class PlanningPhase implements Phase {
   private async planInstances(frame: ResourceFrame, facts: BlockFacts): Promise<Value> {
     const values = new Map<InstanceKey, Value | undefined>();
     await frame.evaluator.problems.forAll(keysOf(frame), (key) =>
-      this.context.draft.inTurn(async () =>
+      this.context.draft.inLine(async () =>
         values.set(key, await this.planInstance(new ResourceInstance(frame, key), facts)),
       ),
     );
@@ -112,7 +112,7 @@ export class PlanningPhase implements Phase {
     const blocked = isBlocked(context.draft, instance, blockers);
     if (address.mode === "ephemeral") {
       const waits = heldBack || (blocked && context.mode !== "refresh-only");
-      return waits ? unopened(instance) : this.leases.open(instance);
+      return waits ? unopened(instance) : context.draft.inTurn(() => this.leases.open(instance));
     }
     context.moves.assertStays(address);
     if (!this.selection.plans(address)) return untargetedValue(context, instance);
@@ -120,7 +120,8 @@ export class PlanningPhase implements Phase {
       context.draft.defer(frame.node.address, address, frame.node.provider.node.config.source, "deferred_prereq");
       return undefined;
     }
-    return address.mode === "data" ? planData(context, instance, blocked) : planManaged(context, instance);
+    if (address.mode === "managed") return planManaged(context, instance);
+    return context.draft.inTurn(() => planData(context, instance, blocked));
   }
 
   private deferUnexpanded({ node, module, expansion }: ResourceFrame): void {

@@ -6,7 +6,7 @@ import type { BoundType } from "../evaluate/resource-instance.js";
 import type { Runtime } from "../evaluate/runtime.js";
 import type { RemoteObject } from "../lifecycle/model.js";
 import { refreshObject } from "../lifecycle/read.js";
-import { moveObject, upgradeObject } from "../lifecycle/upgrade.js";
+import { moveObject, type UpgradeResult, upgradeObject } from "../lifecycle/upgrade.js";
 import type { ProviderDeferral, Reply } from "../providers/provider.js";
 import { markSensitiveAttributes } from "../providers/schema-values.js";
 import { objectKey, type StoredObject } from "../state/model.js";
@@ -41,17 +41,10 @@ export async function refreshStored({ draft, runtime, refresh }: RefreshContext,
   const { stored, type } = subject;
   const key = objectKey(stored);
   const previousAddress = draft.origins.get(key);
-  const before = marked(subject, await upgraded(subject, previousAddress));
-
-  let after: RemoteObject | null = before;
-  let deferred: ProviderDeferral | undefined;
-  if (refresh) {
-    const finished = announce(runtime, "refresh", stored, labelOf(before.value));
-    const reply = await refreshObject(type, before);
-    after = reply.object && marked(subject, reply.object);
-    finished(reply, after?.value);
-    deferred = subject.accept(reply).deferred;
-  }
+  const before = marked(subject, await upgraded(draft, subject, previousAddress));
+  const { object: after, deferred }: Refreshed = refresh
+    ? await draft.inTurn(() => read(runtime, subject, before))
+    : { object: before };
 
   const action = !after ? "delete" : identical(before.value, after.value) ? "no-op" : "update";
   if (!stored.deposed && (action !== "no-op" || previousAddress)) {
@@ -63,12 +56,30 @@ export async function refreshStored({ draft, runtime, refresh }: RefreshContext,
   return { object: after, deferred };
 }
 
-async function upgraded({ stored, type, accept }: Subject, origin: InstanceAddress | undefined): Promise<RemoteObject> {
+async function upgraded(
+  draft: Draft,
+  { stored, type, accept }: Subject,
+  origin: InstanceAddress | undefined,
+): Promise<RemoteObject> {
   const converted = origin && origin.type !== stored.address.type;
-  const reply = converted
-    ? await moveObject(type, { provider: stored.provider.source, type: origin.type }, stored)
-    : await upgradeObject(type, stored);
-  return accept(reply).object ?? abandon();
+  const upgrade = (): Promise<UpgradeResult> =>
+    converted
+      ? moveObject(type, { provider: stored.provider.source, type: origin.type }, stored)
+      : upgradeObject(type, stored);
+  // A provider only decodes an object of its current schema, but may look things up to convert any other.
+  const isCurrent =
+    !converted &&
+    stored.schemaVersion === type.schema.version &&
+    (!stored.identity || stored.identity.version === type.schema.identity?.version);
+  return accept(await (isCurrent ? upgrade() : draft.inTurn(upgrade))).object ?? abandon();
+}
+
+async function read(runtime: Runtime, subject: Subject, before: RemoteObject): Promise<Refreshed> {
+  const finished = announce(runtime, "refresh", subject.stored, labelOf(before.value));
+  const reply = await refreshObject(subject.type, before);
+  const object = reply.object && marked(subject, reply.object);
+  finished(reply, object?.value);
+  return { object, deferred: subject.accept(reply).deferred };
 }
 
 function marked({ stored, type }: Subject, object: RemoteObject): RemoteObject {

@@ -30,7 +30,7 @@ export class Removals {
   refresh(evaluator: Evaluator, stored: StoredObject): Promise<Refreshed & Subject> {
     return getOrAdd(this.refreshes, stored, async () => {
       const subject = await subjectOf(evaluator, stored);
-      return { ...subject, ...(await this.context.draft.inTurn(() => refreshStored(this.context, subject))) };
+      return { ...subject, ...(await this.context.draft.inLine(() => refreshStored(this.context, subject))) };
     });
   }
 

@@ -1,15 +1,15 @@
-import pLimit from "p-limit";
 import { inModule } from "../config/addresses.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { getOrAdd } from "../evaluate/maps.js";
 import type { Runtime } from "../evaluate/runtime.js";
+import { Turns } from "../evaluate/turns.js";
 import { cancellation } from "../plan/notices.js";
 import type { ConfiguredProvider, Providers } from "../providers/pool.js";
 import { isWhollyKnown, type Value } from "../values/value.js";
 
 /** What all the components of one plan or apply share: the limit on parallelism, and provider processes. */
 export function sharedRuntime(runtime: Runtime): Runtime {
-  return { ...runtime, turns: pLimit(runtime.parallelism), providers: sharing(runtime.providers) };
+  return { ...runtime, turns: new Turns(runtime.parallelism), providers: sharing(runtime.providers) };
 }
 
 /** The pool shares only what is wholly known. Here, one provider block's value is the same for all who are passed it. */

@@ -72,7 +72,7 @@ export class World {
 
   async plan(
     files: Files = this.files,
-    { vars = {}, targets = [], excludes = [], replace = [], resume = [], ...options } = {},
+    { vars = {}, targets = [], excludes = [], replace = [], resume = [], parallelism = 10, ...options } = {},
   ) {
     this.files = files;
     const tree = await loadValid(files);
@@ -86,7 +86,7 @@ export class World {
       resume: resume.map((text) => parseInstanceAddress(text)),
       ...options,
     };
-    const { plan, diagnostics } = await this.run((runtime) => createPlan(request, runtime));
+    const { plan, diagnostics } = await this.run((runtime) => createPlan(request, { ...runtime, parallelism }));
     const changing = plan?.changes.filter(({ action }) => action !== "no-op") ?? [];
     return {
       ...summarize(diagnostics),

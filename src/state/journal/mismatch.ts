@@ -7,7 +7,7 @@ import { entriesOf, replay } from "./replay.js";
 
 const MOST_LISTED = 20;
 
-export function listObjects(lines: readonly string[]): string {
+function listObjects(lines: readonly string[]): string {
   const rest = lines.length > MOST_LISTED ? [`and ${lines.length - MOST_LISTED} more`] : [];
   return [...lines.slice(0, MOST_LISTED), ...rest].map((line) => `  ${line}`).join("\n");
 }
