@@ -1,10 +1,12 @@
 // Times whole commands of Groundplan and its peers in one run. docs/performance.md explains the columns.
 //
 //   npm run bench -- [--peers tofu,terraform] [--runs 1] [WORKLOAD[:SIZE]...]
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { startMoto } from "../test/support/servers.js";
@@ -23,40 +25,47 @@ const workloads = (positionals.length > 0 ? positionals : ["one", "wide", "pairs
   workloadNamed,
 );
 
-function execute([program, ...args], place, output = "ignore") {
-  const result = spawnSync(program, args, { ...place, stdio: ["ignore", output, "pipe"], encoding: "utf8" });
-  if (result.status !== 0) throw new Error(`${[program, ...args].join(" ")} failed:\n${result.error ?? result.stderr}`);
-  return result.stdout;
+// Not spawnSync: moto stops answering once nobody reads its log.
+async function execute([program, ...args], place, output = "ignore") {
+  const child = spawn(program, args, { ...place, stdio: ["ignore", output, "pipe"] });
+  const [stdout, stderr, [status]] = await Promise.all([
+    child.stdout && text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
+  if (status !== 0) throw new Error(`${[program, ...args].join(" ")} failed:\n${stderr}`);
+  return stdout;
 }
 
 /** The memory is that of the largest process, which may be a provider. */
-function timed(command, place) {
+async function timed(command, place) {
   const report = join(place.cwd, "peak-memory");
   const began = performance.now();
-  execute([tools.time, "--format=%M", `--output=${report}`, ...command], place);
+  await execute([tools.time, "--format=%M", `--output=${report}`, ...command], place);
   return { seconds: (performance.now() - began) / 1000, mebibytes: Number(readFileSync(report, "utf8")) / 1024 };
 }
 
 /** Lends `work` a new folder in which the engine has run `init`. */
-function inFolder({ files, isStack }, engine, env, work) {
+async function inFolder({ files, isStack }, engine, env, work) {
   const cwd = mkdtempSync(join(tmpdir(), "groundplan-bench-"));
   try {
-    for (const [name, text] of Object.entries(files)) {
+    for (const [name, content] of Object.entries(files)) {
       mkdirSync(dirname(join(cwd, name)), { recursive: true });
-      writeFileSync(join(cwd, name), text);
+      writeFileSync(join(cwd, name), content);
     }
-    execute([...engine, ...(isStack ? ["stack"] : []), "init"], { cwd, env });
-    return work({ cwd, env });
+    await execute([...engine, ...(isStack ? ["stack"] : []), "init"], { cwd, env });
+    return await work({ cwd, env });
   } finally {
     rmSync(cwd, { recursive: true });
   }
 }
 
 function cycle(workload, engine, env) {
-  return inFolder(workload, engine, env, (place) => {
-    for (const args of workload.untimed) execute([...GROUNDPLAN, ...args], place);
-    const steps = Object.entries(workload.steps);
-    return Object.fromEntries(steps.map(([step, args]) => [step, timed([...engine, ...args], place)]));
+  return inFolder(workload, engine, env, async (place) => {
+    for (const args of workload.untimed) await execute([...GROUNDPLAN, ...args], place);
+    const figures = {};
+    for (const [step, args] of Object.entries(workload.steps)) figures[step] = await timed([...engine, ...args], place);
+    return figures;
   });
 }
 
@@ -68,16 +77,19 @@ function printRow(cells) {
   console.log(`| ${cells.map((cell) => cell.padEnd(18)).join(" | ")} |`);
 }
 
-function measure(workload, env) {
+async function measure(workload, env) {
   const engines = [GROUNDPLAN, ...(workload.isStack ? [] : peers.map((peer) => [tools[peer]]))];
   // The engines take turns, so that a slow spell of the machine falls on all of them.
-  const rounds = Array.from({ length: Number(options.runs) }, () => engines.map((each) => cycle(workload, each, env)));
+  const samples = engines.map(() => []);
+  for (let run = 0; run < Number(options.runs); run++) {
+    for (const [index, engine] of engines.entries()) samples[index].push(await cycle(workload, engine, env));
+  }
   const floors = workload.hasFloor
-    ? JSON.parse(inFolder(workload, GROUNDPLAN, env, (place) => execute(FLOOR, place, "pipe")))
+    ? JSON.parse(await inFolder(workload, GROUNDPLAN, env, (place) => execute(FLOOR, place, "pipe")))
     : {};
 
   for (const step of Object.keys(workload.steps)) {
-    const medians = (figure) => engines.map((_, index) => median(rounds.map((round) => round[index][step][figure])));
+    const medians = (figure) => samples.map((runs) => median(runs.map((run) => run[step][figure])));
     const [seconds, mebibytes] = [medians("seconds"), medians("mebibytes")];
     const cell = (index) =>
       seconds[index] ? `${seconds[index].toFixed(2)} s, ${mebibytes[index].toFixed(0)} MiB` : "";
@@ -90,7 +102,7 @@ function measure(workload, env) {
 const moto = workloads.some(({ needsAws }) => needsAws) ? await startMoto() : undefined;
 try {
   printRow(["Workload", "Step", "Floor", "Groundplan", ...peers, "Lead"]);
-  for (const workload of workloads) measure(workload, safeEnvironment(moto && { AWS_ENDPOINT_URL: moto.url }));
+  for (const workload of workloads) await measure(workload, safeEnvironment(moto && { AWS_ENDPOINT_URL: moto.url }));
 } finally {
   await moto?.stop();
 }
