@@ -12,6 +12,6 @@ export class Turns {
 
   constructor(parallelism: number) {
     this.take = pLimit(parallelism);
-    this.approach = pLimit(3 * parallelism - 2);
+    this.approach = pLimit(1 + 10 * (parallelism - 1));
   }
 }

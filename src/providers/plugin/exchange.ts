@@ -1,14 +1,8 @@
-import {
-  create,
-  type DescMessage,
-  fromBinary,
-  type MessageInitShape,
-  type MessageShape,
-  toBinary,
-} from "@bufbuild/protobuf";
+import { type DescMessage, fromBinary, type MessageInitShape, type MessageShape } from "@bufbuild/protobuf";
 import { diagnosticsOf } from "../../diagnostics/diagnostic.js";
 import type { Reply } from "../provider.js";
 import type { Line } from "./connection.js";
+import { encodeRequest } from "./encode-request.js";
 import type { Diagnostic } from "./generated/plugin_pb.js";
 import type { Method } from "./methods.js";
 import { diagnosticsFromWire, SKIP_UNKNOWN } from "./wire.js";
@@ -35,7 +29,7 @@ export async function exchange<In extends DescMessage, Out extends DescMessage, 
 ): Promise<Outcome<Result>> {
   let bytes: Uint8Array;
   try {
-    bytes = toBinary(input, create(input, request()));
+    bytes = encodeRequest(input, request());
   } catch (thrown) {
     return { sent: false, diagnostics: diagnosticsOf(thrown) };
   }
