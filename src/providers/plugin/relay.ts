@@ -8,7 +8,7 @@ import { within } from "./process.js";
 import { diagnosticsFromWire, SKIP_UNKNOWN } from "./wire.js";
 
 /** The plugin framework keeps about 10 KB for every call that it has ever served. */
-const CALLS_PER_PROCESS = 20_000;
+const CALLS_PER_PROCESS = 10_000;
 /** The longest that new calls are held up for those under way to end. */
 const DRAIN_LIMIT_MS = 1000;
 
