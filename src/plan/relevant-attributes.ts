@@ -24,11 +24,12 @@ export function relevantAttributes(evaluator: Evaluator, changing: Iterable<Grap
   return [...found.values()];
 }
 
-/** No state holds a child module's outputs, so the peers take each one that is evaluated to be changing. */
+/** No state holds a child module's outputs, so the peers take each one that isn't null to be changing. */
 function moduleOutputs(evaluator: Evaluator): GraphNode[] {
-  return evaluator.graph.nodes.filter(
-    (node) =>
-      node.kind === "output" &&
-      evaluator.instancesOf(node.module).some(({ parent, values }) => parent && values.has(node)),
-  );
+  const hasValue = (node: GraphNode): boolean =>
+    evaluator.instancesOf(node.module).some(({ parent, values }) => {
+      const value = values.get(node);
+      return parent !== undefined && value !== undefined && value.kind !== "null";
+    });
+  return evaluator.graph.nodes.filter((node) => node.kind === "output" && hasValue(node));
 }

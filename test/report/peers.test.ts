@@ -45,7 +45,9 @@ const FILES = {
     variable "round" {}
     resource "null_resource" "inner" { triggers = { round = var.round } }
     output "id" { value = null_resource.inner.id }
-    output "unread" { value = null_resource.inner.triggers }`,
+    output "unread" { value = null_resource.inner.triggers }
+    resource "null_resource" "absent" { count = 0 }
+    output "absent" { value = try(null_resource.absent[0].id, null) }`,
 };
 
 /** Without what differs from run to run. */
