@@ -11,6 +11,11 @@ const { Project } = await import(pathToFileURL(library).href);
 const { signal } = new AbortController();
 const files = { "main.tf": 'resource "terraform_data" "a" { count = 5 }' };
 
+function collectedHeap() {
+  globalThis.gc();
+  return process.memoryUsage().heapUsed;
+}
+
 async function repeat(count) {
   for (let cycle = 0; cycle < count; cycle++) {
     const project = await Project.open({
@@ -22,9 +27,9 @@ async function repeat(count) {
     await project.close();
   }
   await sleep(100);
-  globalThis.gc();
   return {
-    heap: process.memoryUsage().heapUsed,
+    // One reading alone can be a quarter of a megabyte too high.
+    heap: Math.min(...Array.from({ length: 5 }, collectedHeap)),
     descriptors: readdirSync("/proc/self/fd").length,
     children: readFileSync(`/proc/self/task/${process.pid}/children`, "utf8"),
     temporary: readdirSync(tmpdir()),
