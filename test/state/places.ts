@@ -6,6 +6,7 @@ import { afterAll, beforeAll } from "vitest";
 import { Folder } from "../support/cli.js";
 import { type Server, startMoto, startPostgres } from "../support/servers.js";
 import { StateServer } from "./http-server.js";
+import { oneAtATime } from "./one-at-a-time.js";
 import { backendIn } from "./support.js";
 
 // The table is created with a client of the test's own.
@@ -40,7 +41,7 @@ export function usePlaces(): (kind: (typeof KINDS)[number]) => Promise<Place> {
   let moto: Server;
   let postgres: Server;
   beforeAll(async () => {
-    [moto, postgres] = await Promise.all([startMoto(), startPostgres()]);
+    [moto, postgres] = await Promise.all([startMoto().then(oneAtATime), startPostgres()]);
   });
   afterAll(() => Promise.all([moto?.stop(), postgres?.stop()]));
 
