@@ -63,7 +63,7 @@ async function makeChange(context: ApplyContext, build: Build, action: "create" 
     await context.recorder.record(edits);
     return provision(context, build, value ?? abandon());
   }
-  const input = { type, prior, planned: final.planned, config: final.config };
+  const input = { type, prior, planned: final.planned, config: instance.marked(final.config, build.config) };
   const operation = { action, address: change.address };
   return reportChange(context, operation, prior?.value, async () => {
     const result = await changeObject(context, operation, input, (reply) => outcomeOf(context, build, reply));

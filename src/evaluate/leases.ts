@@ -27,7 +27,7 @@ export class Leases {
     opened(lease);
     this.closers.push(async () => {
       const closed = lease.value && announce(runtime, "close", instance);
-      const diagnostics = await lease.close();
+      const { diagnostics } = evaluator.providers.withoutCredentials({ diagnostics: await lease.close() });
       closed?.({ diagnostics });
       return placed(diagnostics, instance.name, node.declaration, node.schema.block);
     });

@@ -3,7 +3,9 @@ import { fail } from "../diagnostics/diagnostic.js";
 import type { Range } from "../diagnostics/source.js";
 import { emptyBody } from "../hcl/body.js";
 import type { Scope } from "../hcl/scope.js";
-import type { Provider } from "../providers/provider.js";
+import type { Provider, Reply } from "../providers/provider.js";
+import { redacted } from "../providers/redact.js";
+import type { BlockSchema } from "../providers/schema.js";
 import { objectKey, type StoredObject } from "../state/model.js";
 import { tryConvert } from "../values/convert.js";
 import { STRING } from "../values/type.js";
@@ -22,6 +24,7 @@ export class ProviderConfigs {
   private readonly evaluator: Evaluator;
   private readonly configured = new Map<string, Promise<Provider>>();
   private readonly expansions = new Map<ProviderNode, Promise<Expansion>>();
+  private readonly settings: { readonly block: BlockSchema; readonly config: Value }[] = [];
 
   constructor(evaluator: Evaluator) {
     this.evaluator = evaluator;
@@ -63,6 +66,11 @@ export class ProviderConfigs {
     return getOrAdd(this.configured, name, () => this.configure(node, expansion, address));
   }
 
+  /** A provider may quote its own credentials in a reply about any object. */
+  withoutCredentials(reply: Reply): Reply {
+    return this.settings.reduce((clean, { block, config }) => redacted(clean, block, config), reply);
+  }
+
   /** The arguments of one instance of a provider block. */
   async decode(node: ProviderNode, expansion: Expansion, key?: string): Promise<Value> {
     const { evaluator } = this;
@@ -94,6 +102,7 @@ export class ProviderConfigs {
     const config = await this.decode(node, expansion, address.key);
     const options = { allowDeferral: phase.allowDeferral };
     const { provider, diagnostics } = await runtime.providers.configured(address.source, config, options);
+    this.settings.push({ block: provider.schema.config, config });
     problems.accept(placed(diagnostics, formatProviderConfig(address), node.declaration, provider.schema.config));
     return provider;
   }

@@ -104,7 +104,8 @@ export class ResourceInstance {
   accept<R extends Reply>(reply: R): R {
     const { evaluator, node } = this.frame;
     if (reply.diagnostics.length === 0) return reply;
-    evaluator.problems.accept(placed(reply.diagnostics, this.name, node.declaration, node.schema.block));
+    const { diagnostics } = evaluator.providers.withoutCredentials(reply);
+    evaluator.problems.accept(placed(diagnostics, this.name, node.declaration, node.schema.block));
     return reply;
   }
 

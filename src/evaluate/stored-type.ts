@@ -45,7 +45,8 @@ export function acceptorFor(evaluator: Evaluator, object: Located, type: BoundTy
   return (reply) => {
     if (reply.diagnostics.length === 0) return reply;
     const block = evaluator.graph.resources.get(formatConfigResource(object.address))?.declaration;
-    evaluator.problems.accept(placed(reply.diagnostics, objectKey(object), block, type.schema.block));
+    const { diagnostics } = evaluator.providers.withoutCredentials(reply);
+    evaluator.problems.accept(placed(diagnostics, objectKey(object), block, type.schema.block));
     return reply;
   };
 }

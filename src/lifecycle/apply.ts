@@ -1,5 +1,6 @@
 import { diagnosticsOf, hasErrors } from "../diagnostics/diagnostic.js";
 import type { ApplyReply, ProviderDiagnostic, Reply } from "../providers/provider.js";
+import { redacted } from "../providers/redact.js";
 import { withoutWriteOnly } from "../providers/schema-values.js";
 import { unmarkDeep } from "../values/marks.js";
 import { unknownAsNull } from "../values/transform.js";
@@ -46,7 +47,8 @@ export async function applyObject(type: ResourceType, input: ApplyInput): Promis
   const diagnostics = faults.length === 0 ? reply.diagnostics : [...reply.diagnostics, ...faults];
   const failed = hasErrors(diagnostics);
   const object = reply.object ? storable(type, reply.object, prior, failed) : failed ? prior : null;
-  return { object, outcomeUnknown: reply.outcomeUnknown ?? false, diagnostics };
+  const result = { object, outcomeUnknown: reply.outcomeUnknown ?? false, diagnostics };
+  return redacted(result, type.schema.block, input.config, input.prior?.value, input.planned?.value, object?.value);
 }
 
 function resultFaults(type: ResourceType, planned: Value, { object, legacy }: ApplyReply): ProviderDiagnostic[] {

@@ -1,5 +1,6 @@
 import { type Diagnostic, hasErrors } from "../diagnostics/diagnostic.js";
-import type { LeaseReply, ValueReply } from "../providers/provider.js";
+import type { LeaseReply, Reply, ValueReply } from "../providers/provider.js";
+import { redacted } from "../providers/redact.js";
 import { unmarkDeep } from "../values/marks.js";
 import type { Value } from "../values/value.js";
 import { gather } from "./faults.js";
@@ -18,13 +19,16 @@ const SHORTEST_WAIT_MS = 100;
 
 /** Validates and opens an ephemeral resource, and renews it until it is closed. */
 export async function openEphemeral(type: ResourceType, marked: Value, onRenew?: () => void): Promise<EphemeralResult> {
+  const { block } = type.schema;
   const config = unmarkDeep(marked);
   const validation = await type.provider.validateResource("ephemeral", type.name, config);
-  if (hasErrors(validation.diagnostics)) return { ...validation, close: async () => [] };
+  if (hasErrors(validation.diagnostics)) return { ...redacted(validation, block, marked), close: async () => [] };
   const reply = await type.provider.openEphemeral(type, config);
   const lease = reply.deferred || hasErrors(reply.diagnostics) ? undefined : new Lease(type, reply, onRenew);
   const result = checkedResult(type, config, { ...reply, diagnostics: gather(type, reply, validation.diagnostics) });
-  return { ...result, close: async () => lease?.close() ?? [] };
+  const hide = <R extends Reply>(answer: R): R => redacted(answer, block, marked, reply.value);
+  const close = async (): Promise<Diagnostic[]> => [...hide({ diagnostics: (await lease?.close()) ?? [] }).diagnostics];
+  return { ...hide(result), close };
 }
 
 class Lease {

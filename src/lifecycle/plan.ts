@@ -1,5 +1,6 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
 import type { DeferrableReply, PlanReply, ProviderDiagnostic } from "../providers/provider.js";
+import { redacted } from "../providers/redact.js";
 import type { BlockSchema } from "../providers/schema.js";
 import { attributesAlong, withoutWriteOnly } from "../providers/schema-values.js";
 import { identical } from "../values/equality.js";
@@ -45,12 +46,12 @@ export async function planObject(
 ): Promise<PlanResult> {
   const config = unmarkDeep(input.config);
   const { diagnostics } = await type.provider.validateResource("managed", type.name, config);
-  if (hasErrors(diagnostics)) return { diagnostics };
-  return inTurn(() =>
+  const plan = (): Promise<PlanResult> =>
     input.prior
       ? planExisting(type, { ...input, config }, unmarked(input.prior), diagnostics)
-      : planNew(type, config, diagnostics, { action: "create", replacePaths: [] }),
-  );
+      : planNew(type, config, diagnostics, { action: "create", replacePaths: [] });
+  const result = hasErrors(diagnostics) ? { diagnostics } : await inTurn(plan);
+  return redacted(result, type.schema.block, input.config, input.prior?.value);
 }
 
 async function planExisting(
@@ -154,7 +155,7 @@ export async function planDelete(type: ResourceType, marked: RemoteObject): Prom
   const none = nullValue(type.schema.block.type);
   const prior = unmarked(marked);
   const reply = await type.provider.plan(type, { prior, proposed: none, config: none, priorPrivate: prior.private });
-  const diagnostics = gather(type, reply);
+  const diagnostics = gather(type, redacted(reply, type.schema.block, marked.value));
   if (hasErrors(diagnostics)) return { diagnostics };
   if (!reply.deferred && reply.planned && reply.planned.value.kind !== "null") {
     return { diagnostics: [...diagnostics, providerFault(type, INVALID_PLAN, "It planned an object for a delete.")] };

@@ -1,5 +1,6 @@
 import { hasErrors } from "../diagnostics/diagnostic.js";
 import type { ObjectReply, ValueReply } from "../providers/provider.js";
+import { redacted } from "../providers/redact.js";
 import type { BlockSchema } from "../providers/schema.js";
 import { unmarkDeep } from "../values/marks.js";
 import { unknownValue, type Value } from "../values/value.js";
@@ -14,7 +15,7 @@ const INVALID_READ = "Provider produced an invalid object";
 export async function refreshObject(type: ResourceType, marked: RemoteObject): Promise<ObjectReply> {
   const known = unmarked(marked);
   const reply = await type.provider.read(type, known);
-  const diagnostics = gather(type, reply);
+  const diagnostics = gather(type, redacted(reply, type.schema.block, marked.value, reply.object?.value));
   if (hasErrors(diagnostics)) return { object: known, diagnostics };
   if (reply.deferred) return { object: known, deferred: reply.deferred, diagnostics };
   if (!reply.object) return { object: null, diagnostics };
@@ -31,9 +32,10 @@ export async function refreshObject(type: ResourceType, marked: RemoteObject): P
 export async function readData(type: ResourceType, marked: Value): Promise<ValueReply> {
   const config = unmarkDeep(marked);
   const validation = await type.provider.validateResource("data", type.name, config);
-  if (hasErrors(validation.diagnostics)) return validation;
+  if (hasErrors(validation.diagnostics)) return redacted(validation, type.schema.block, marked);
   const reply = await type.provider.readData(type, config);
-  return checkedResult(type, config, { ...reply, diagnostics: gather(type, reply, validation.diagnostics) });
+  const result = checkedResult(type, config, { ...reply, diagnostics: gather(type, reply, validation.diagnostics) });
+  return redacted(result, type.schema.block, marked, reply.value);
 }
 
 /** The answer to a read of a data source or the opening of an ephemeral resource, if it can be used. */

@@ -10,6 +10,7 @@ import { abandon, Problems } from "../evaluate/problems.js";
 import { provisionerSchema } from "../evaluate/provisioner-schemas.js";
 import { openFrame, providerMetaOf, ResourceInstance } from "../evaluate/resource-instance.js";
 import type { Runtime } from "../evaluate/runtime.js";
+import { redacted } from "../providers/redact.js";
 import { unmarkDeep } from "../values/marks.js";
 import { EPHEMERAL, unknownValue, withMarks } from "../values/value.js";
 import { checkIgnoredPaths } from "./ignored-paths.js";
@@ -37,9 +38,9 @@ async function validateResource(instance: ResourceInstance): Promise<void> {
   const { mode, type, provisioners } = node.declaration;
   evaluator.problems.add(checkIgnoredPaths(node));
   providerMetaOf(evaluator, node);
-  const config = unmarkDeep(await instance.config());
+  const config = await instance.config();
   const provider = await evaluator.runtime.providers.unconfigured(node.provider.node.config.source);
-  instance.accept(await provider.validateResource(mode, type, config));
+  instance.accept(redacted(await provider.validateResource(mode, type, unmarkDeep(config)), node.schema.block, config));
   for (const { type, body } of provisioners) {
     const schema = provisionerSchema(type);
     if (schema) await evaluator.compute(() => decodeBody(body, schema, instance.scopeWith(unknownValue())));
@@ -49,7 +50,8 @@ async function validateResource(instance: ResourceInstance): Promise<void> {
 async function validateProvider(evaluator: Evaluator, node: ProviderNode): Promise<void> {
   const config = await evaluator.providers.decode(node, await evaluator.providers.expand(node));
   const provider = await evaluator.runtime.providers.unconfigured(node.config.source);
-  const { diagnostics } = await provider.validateProviderConfig(unmarkDeep(config));
+  const reply = await provider.validateProviderConfig(unmarkDeep(config));
+  const { diagnostics } = redacted(reply, provider.schema.config, config);
   evaluator.problems.add(placed(diagnostics, node.address, node.declaration, provider.schema.config));
 }
 

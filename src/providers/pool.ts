@@ -9,6 +9,7 @@ import type { RemoteStateReader } from "./built-in/remote-state.js";
 import type { ProviderLocation } from "./location.js";
 import type { PluginLauncher } from "./plugin/launcher.js";
 import type { Provider, Reply } from "./provider.js";
+import { redacted } from "./redact.js";
 import type { ProviderSchema } from "./schema.js";
 
 export interface PoolOptions {
@@ -88,7 +89,7 @@ export class ProviderPool implements Providers {
       this.claim(source, ({ setup }) => !setup) ??
       this.add(source);
     member.setup ??= { config, allowDeferral, result: configure(member, config, allowDeferral) };
-    return member.setup.result;
+    return member.setup.result.then((reply) => redacted(reply, reply.provider.schema.config, marked));
   }
 
   /** Asks every provider to end its calls early. A stopped provider stays so, and later work gets a new one. */

@@ -1,7 +1,10 @@
 // The calls that can answer with failures: those about a program's inputs.
+
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { readData } from "../lifecycle/read.js";
 import type { Reply } from "../providers/provider.js";
+import { redacted } from "../providers/redact.js";
+import type { BlockSchema } from "../providers/schema.js";
 import { ConversionError } from "../values/conversion-error.js";
 import { markedPaths, markPaths, unmarkDeep } from "../values/marks.js";
 import { SENSITIVE, type Value } from "../values/value.js";
@@ -37,19 +40,20 @@ export async function withProperties(
 
 /** Asks the provider only about inputs that fit the schema. */
 export async function validate(
-  shape: ObjectShape,
+  { shape, block }: { readonly shape: ObjectShape; readonly block: BlockSchema },
   inputs: Value,
   warn: Warn,
   ask: (config: Value) => Promise<Reply>,
 ): Promise<Failure[]> {
   const { config, failures } = toTerraform(shape, inputs);
-  return failures.length > 0 ? failures : new Reporter(shape, warn).failures(await ask(unmarkDeep(config)));
+  if (failures.length > 0) return failures;
+  return new Reporter(shape, warn).failures(redacted(await ask(unmarkDeep(config)), block, config));
 }
 
 export function check({ type, shape }: BridgedType, request: CheckRequest, warn: Warn): Promise<Checked> {
   return withProperties(request.news, async (given) => {
     const inputs = withName(shape, given, request);
-    const failures = await validate(shape, inputs, warn, (config) =>
+    const failures = await validate({ shape, block: type.schema.block }, inputs, warn, (config) =>
       type.provider.validateResource("managed", type.name, config),
     );
     // The stack keeps these inputs, so sensitive ones must go back as secrets.

@@ -20,7 +20,9 @@ export function checkConfig(bridged: BridgedPackage, request: CheckRequest, warn
   return withProperties(request.news, async (inputs) => {
     const provider = await bridged.unconfigured();
     const settings = settingsIn(shape, inputs);
-    const failures = await validate(shape, settings, warn, (config) => provider.validateProviderConfig(config));
+    const failures = await validate({ shape, block: provider.schema.config }, settings, warn, (config) =>
+      provider.validateProviderConfig(config),
+    );
     // A setting may be JSON text, so a secret anywhere in it covers all of it.
     const declared = withDeclaredSecrets(shape, settings);
     const concealed = mapAttributes(inputs, (value, name) => withMarks(value, deepMarks(attributeOf(declared, name))));

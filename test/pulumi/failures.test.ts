@@ -48,6 +48,11 @@ describeWith(["pulumi", "sdkFaults", "frameworkFaults"], "failures", () => {
       expect(preview.messages("error")).toMatch(/rules\[1\]\.port: .*at least \(1\)/);
     });
 
+    test.runIf(isSdk)("a secret that the provider quotes is hidden", async () => {
+      const preview = await stack.run("preview", things(path, { bad: { rules: [{ port: pulumi.secret(-4711) }] } }));
+      expect(preview.messages("error")).toMatch(/at least \(1\), got \(sensitive value\)/);
+    });
+
     test("importing what is not there says so", async () => {
       const preview = await stack.run("preview", things(path, { absent: {} }, { import: "absent" }));
       expect(preview.messages("error")).toContain("resource 'absent' does not exist");

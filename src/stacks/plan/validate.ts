@@ -2,6 +2,7 @@ import { placed } from "../../evaluate/placed.js";
 import type { Problems } from "../../evaluate/problems.js";
 import type { Runtime } from "../../evaluate/runtime.js";
 import { validateConfiguration } from "../../plan/validate.js";
+import { redacted } from "../../providers/redact.js";
 import { unmarkDeep } from "../../values/marks.js";
 import { EPHEMERAL, SENSITIVE, unknownValue, type Value, withMarks } from "../../values/value.js";
 import type { LinkedStack } from "../config/link.js";
@@ -31,7 +32,8 @@ export async function validateBlocks(stack: LinkedStack, runtime: Runtime, probl
     withoutKeys: () => [undefined],
     async checkProvider({ name, block, config }) {
       const provider = await runtime.providers.unconfigured(block.source);
-      const { diagnostics } = await provider.validateProviderConfig(unmarkDeep(config));
+      const reply = await provider.validateProviderConfig(unmarkDeep(config));
+      const { diagnostics } = redacted(reply, provider.schema.config, config);
       problems.add(placed(diagnostics, name, { body: block.config, range: block.range }, provider.schema.config));
     },
   };
