@@ -1,5 +1,6 @@
 import type { ModuleTree } from "../config/model.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Range } from "../diagnostics/source.js";
 import { decodeBody } from "../evaluate/body.js";
 import { layoutMistakes } from "../evaluate/body-references.js";
 import { Evaluator, type Phase } from "../evaluate/evaluator.js";
@@ -10,9 +11,11 @@ import { abandon, Problems } from "../evaluate/problems.js";
 import { provisionerSchema } from "../evaluate/provisioner-schemas.js";
 import { openFrame, providerMetaOf, ResourceInstance } from "../evaluate/resource-instance.js";
 import type { Runtime } from "../evaluate/runtime.js";
+import type { Body } from "../hcl/ast.js";
+import type { Provider } from "../providers/provider.js";
 import { redacted } from "../providers/redact.js";
 import { unmarkDeep } from "../values/marks.js";
-import { EPHEMERAL, unknownValue, withMarks } from "../values/value.js";
+import { EPHEMERAL, unknownValue, type Value, withMarks } from "../values/value.js";
 import { checkIgnoredPaths } from "./ignored-paths.js";
 
 /** Every variable, resource and instance key is unknown, so what passes holds whatever they turn out to be. */
@@ -50,9 +53,18 @@ async function validateResource(instance: ResourceInstance): Promise<void> {
 async function validateProvider(evaluator: Evaluator, node: ProviderNode): Promise<void> {
   const config = await evaluator.providers.decode(node, await evaluator.providers.expand(node));
   const provider = await evaluator.runtime.providers.unconfigured(node.config.source);
+  evaluator.problems.add(await validateProviderBlock(provider, config, node.address, node.declaration));
+}
+
+export async function validateProviderBlock(
+  provider: Provider,
+  config: Value,
+  address: string,
+  block: { readonly body: Body; readonly range: Range } | undefined,
+): Promise<Diagnostic[]> {
+  const schema = provider.schema.config;
   const reply = await provider.validateProviderConfig(unmarkDeep(config));
-  const { diagnostics } = redacted(reply, provider.schema.config, config);
-  evaluator.problems.add(placed(diagnostics, node.address, node.declaration, provider.schema.config));
+  return placed(redacted(reply, schema, config).diagnostics, address, block, schema);
 }
 
 /** An empty block may be filled in by a caller, and an unused one is never configured. */

@@ -1,6 +1,6 @@
 // Providers get values without their marks, and often quote what they refuse.
-import { formatNumber } from "../values/number.js";
-import { deepMarks, isMapping, isSequence, SENSITIVE, type Value, withMarks } from "../values/value.js";
+import { markedTexts } from "../values/texts.js";
+import { ALL_MARKS, SENSITIVE, type Value, withMarks } from "../values/value.js";
 import type { Reply } from "./provider.js";
 import type { BlockSchema } from "./schema.js";
 import { attributeRewriter } from "./schema-values.js";
@@ -18,7 +18,7 @@ const markDeclaredSecrets = attributeRewriter(
 /** The reply with no secret of these objects in its messages. A secret is what is marked, or what the schema says. */
 export function redacted<R extends Reply>(reply: R, block: BlockSchema, ...objects: (Value | undefined)[]): R {
   if (reply.diagnostics.length === 0) return reply;
-  const texts = objects.flatMap((object) => (object ? secretsIn(markDeclaredSecrets(object, block), false) : []));
+  const texts = objects.flatMap((object) => (object ? markedTexts(markDeclaredSecrets(object, block), ALL_MARKS) : []));
   const secrets = new Set(texts.filter((text) => text.trim() !== "").flatMap(spellingsOf));
   const diagnostics = reply.diagnostics.map((diagnostic) => ({
     ...diagnostic,
@@ -26,16 +26,6 @@ export function redacted<R extends Reply>(reply: R, block: BlockSchema, ...objec
     detail: diagnostic.detail && mask(diagnostic.detail, secrets),
   }));
   return { ...reply, diagnostics };
-}
-
-function secretsIn(value: Value, inSecret: boolean): string[] {
-  if (!inSecret && deepMarks(value) === 0) return [];
-  const isSecret = inSecret || value.marks !== 0;
-  if (value.kind === "string") return [value.value];
-  if (value.kind === "number") return [formatNumber(value.value)];
-  const children = isSequence(value) ? value.items : isMapping(value) ? [...value.entries.values()] : [];
-  const keys = isSecret && value.kind === "map" ? [...value.entries.keys()] : [];
-  return keys.concat(children.flatMap((child) => secretsIn(child, isSecret)));
 }
 
 /** A secret read from a file ends in a newline, which a provider may trim or escape. */

@@ -1,5 +1,5 @@
 import type { BlockSchema } from "../providers/schema.js";
-import { formatNumber } from "../values/number.js";
+import { markedTexts, textsOf } from "../values/texts.js";
 import { mapChildren } from "../values/transform.js";
 import { deepMarks, isMapping, isSequence, SENSITIVE, type Value, withMarks } from "../values/value.js";
 import { fingerprint } from "./diff/align.js";
@@ -28,7 +28,7 @@ export class Secrets {
       for (const attribute of object.entries.values()) {
         if (holdsSecret(attribute) && attribute.kind !== "null") this.#sources.push(attribute);
       }
-      this.#collect(object, false);
+      for (const text of markedTexts(object, SENSITIVE)) this.#add(text);
     }
   }
 
@@ -43,14 +43,6 @@ export class Secrets {
       if (nested.nesting === "single" || nested.nesting === "group") return this.hideIn(child, nested.block);
       return mapChildren(child, (item) => this.hideIn(item, nested.block));
     });
-  }
-
-  #collect(value: Value, inSecret: boolean): void {
-    const secret = inSecret || (value.marks & SENSITIVE) !== 0;
-    if (!secret && !holdsSecret(value)) return;
-    if (secret) for (const text of textsOf(value)) this.#add(text);
-    if (isSequence(value)) for (const item of value.items) this.#collect(item, secret);
-    if (isMapping(value)) for (const child of value.entries.values()) this.#collect(child, secret);
   }
 
   #add(text: string): void {
@@ -94,13 +86,6 @@ export function hideContaining(value: Value, secrets: readonly string[]): Value 
 
 function holdsSecret(value: Value): boolean {
   return (deepMarks(value) & SENSITIVE) !== 0;
-}
-
-/** The text that a value itself shows, leaving out its children. A boolean is too common to be traced by it. */
-function textsOf(value: Value): string[] {
-  if (value.kind === "string") return [value.value];
-  if (value.kind === "number") return [formatNumber(value.value)];
-  return value.kind === "map" ? [...value.entries.keys()] : [];
 }
 
 /** Marks each part of `target` that equals a sensitive part at the same place in `source`. */

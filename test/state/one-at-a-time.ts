@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
+import pLimit from "p-limit";
 import type { Server } from "../support/servers.js";
 
 async function forward(origin: string, { url, method, headers }: IncomingMessage, body: Buffer) {
@@ -13,13 +14,11 @@ async function forward(origin: string, { url, method, headers }: IncomingMessage
 }
 
 export async function oneAtATime(behind: Server): Promise<Server> {
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
   const front = createServer(async (incoming, response) => {
     try {
       const body = await buffer(incoming);
-      const turn = queue.then(() => forward(behind.url, incoming, body));
-      queue = turn.catch(() => {});
-      const answer = await turn;
+      const answer = await inTurn(() => forward(behind.url, incoming, body));
       response.writeHead(answer.status, answer.headers).end(answer.body);
     } catch {
       // Tests kill clients in the middle of a request.

@@ -1,9 +1,6 @@
-import { placed } from "../../evaluate/placed.js";
 import type { Problems } from "../../evaluate/problems.js";
 import type { Runtime } from "../../evaluate/runtime.js";
-import { validateConfiguration } from "../../plan/validate.js";
-import { redacted } from "../../providers/redact.js";
-import { unmarkDeep } from "../../values/marks.js";
+import { validateConfiguration, validateProviderBlock } from "../../plan/validate.js";
 import { EPHEMERAL, SENSITIVE, unknownValue, type Value, withMarks } from "../../values/value.js";
 import type { LinkedStack } from "../config/link.js";
 import { modulesIn, type StackBlock } from "../config/model.js";
@@ -32,9 +29,7 @@ export async function validateBlocks(stack: LinkedStack, runtime: Runtime, probl
     withoutKeys: () => [undefined],
     async checkProvider({ name, block, config }) {
       const provider = await runtime.providers.unconfigured(block.source);
-      const reply = await provider.validateProviderConfig(unmarkDeep(config));
-      const { diagnostics } = redacted(reply, provider.schema.config, config);
-      problems.add(placed(diagnostics, name, { body: block.config, range: block.range }, provider.schema.config));
+      problems.add(await validateProviderBlock(provider, config, name, { body: block.config, range: block.range }));
     },
   };
   const { root } = new Walk({ stack, runtime, problems, stage: "validate", variables: new Map(variables) }, phase);
