@@ -125,11 +125,11 @@ export class Channel {
     this.scheduleFlush();
   }
 
-  /** Calls made in one turn of the event loop share a write. */
+  /** Calls made together share a write. Holding them until the engine has nothing else to do would idle the plugin. */
   private scheduleFlush(): void {
     if (this.flushScheduled) return;
     this.flushScheduled = true;
-    setImmediate(() => {
+    queueMicrotask(() => {
       this.flushScheduled = false;
       this.openStreams();
       for (const [stream, call] of this.sending) this.sendData(stream, call);

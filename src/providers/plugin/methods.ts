@@ -40,6 +40,10 @@ export function methodName(method: Method, protocol: Protocol): string {
   return protocol === 5 ? (older ?? current) : current;
 }
 
+/** Kept, because a channel looks a path up for every call, and a new string would have to be hashed each time. */
+const paths: Record<Protocol, Partial<Record<Method, string>>> = { 5: {}, 6: {} };
+
 export function methodPath(method: Method, protocol: Protocol): string {
-  return `/tfplugin${protocol}.Provider/${methodName(method, protocol)}`;
+  paths[protocol][method] ??= `/tfplugin${protocol}.Provider/${methodName(method, protocol)}`;
+  return paths[protocol][method];
 }
