@@ -1,6 +1,8 @@
 import type { Writable } from "node:stream";
 
 const MOST_BUFFERED = 1 << 16;
+/** Too short to see, and long enough for the lines of many quick objects to share a write. */
+const LONGEST_DELAY_MS = 10;
 
 /** Standard output and standard error, buffered together so that lines are cheap and keep their order. */
 export class Output {
@@ -11,7 +13,7 @@ export class Output {
   readonly #stdout: Writable;
   readonly #stderr: Writable;
   #pending = "";
-  #timer: NodeJS.Immediate | undefined;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(stdout: Writable, stderr: Writable, onFailure: () => void) {
     this.#stdout = stdout;
@@ -28,7 +30,7 @@ export class Output {
   write(text: string): void {
     this.#pending += text;
     if (this.#pending.length >= MOST_BUFFERED) this.flush();
-    else this.#timer ??= setImmediate(() => this.flush());
+    else this.#timer ??= setTimeout(() => this.flush(), LONGEST_DELAY_MS);
   }
 
   line(text = ""): void {
@@ -42,7 +44,7 @@ export class Output {
   }
 
   flush(): void {
-    clearImmediate(this.#timer);
+    clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#pending !== "" && !this.failure) this.#stdout.write(this.#pending);
     this.#pending = "";

@@ -17,8 +17,8 @@ export function compareKeys(a: InstanceKey, b: InstanceKey): number {
 
 function compareModules(a: ModuleInstancePath, b: ModuleInstancePath): number {
   if (a.length !== b.length) return a.length - b.length;
-  for (const [depth, step] of a.entries()) {
-    const order = compareText(step.name, b[depth]?.name ?? "") || compareKeys(step.key, b[depth]?.key);
+  for (let depth = 0; depth < a.length; depth++) {
+    const order = compareText(a[depth]?.name ?? "", b[depth]?.name ?? "") || compareKeys(a[depth]?.key, b[depth]?.key);
     if (order !== 0) return order;
   }
   return 0;

@@ -59,7 +59,7 @@ export function formatKey(key: InstanceKey): string {
 }
 
 export function formatModuleInstance(module: ModuleInstancePath): string {
-  return module.map((step) => `module.${step.name}${formatKey(step.key)}`).join(".");
+  return module.reduce((outer, { name, key }) => inModule(outer, `module.${name}${formatKey(key)}`), "");
 }
 
 export function formatModulePath(module: ModulePath): string {
@@ -86,7 +86,8 @@ export function formatInstance(address: InstanceAddress): string {
 
 /** Such as `module.a.null_resource.b`: the block that declares it. Stored dependencies have this form. */
 export function formatConfigResource(address: InstanceAddress): string {
-  return inModule(formatModulePath(address.module.map((step) => step.name)), formatResourceName(address));
+  const module = address.module.reduce((outer, { name }) => inModule(outer, `module.${name}`), "");
+  return inModule(module, formatResourceName(address));
 }
 
 /** As the state has it, such as `module.a.provider["host/hashicorp/aws"].east`. */

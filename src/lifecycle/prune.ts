@@ -1,4 +1,4 @@
-import type { Type } from "../values/type.js";
+import { isPrimitiveType, type Type } from "../values/type.js";
 
 /**
  * Drops stored attributes that a schema does not have. Providers remove attributes without raising the schema's
@@ -18,6 +18,7 @@ function prune(data: unknown, type: Type): boolean {
   if (typeof data !== "object" || data === null) return false;
   let removed = false;
   if ("element" in type) {
+    if (isPrimitiveType(type.element)) return false;
     for (const item of Object.values(data)) removed = prune(item, type.element) || removed;
   } else if (type.kind === "object" && Object.getPrototypeOf(data) === Object.prototype) {
     for (const [name, item] of Object.entries(data)) {

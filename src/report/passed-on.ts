@@ -18,6 +18,7 @@ interface Sides {
  * only. It looks no further than dependents: elsewhere, equal text is chance, and hiding it would hinder review.
  */
 export function withPassedOnHidden(plan: Plan, schemas: SchemaLookup): Plan {
+  if (plan.drift.length === 0 && plan.changes.every(({ action }) => action === "no-op")) return plan;
   const all: Sides[] = [...plan.changes, ...plan.drift];
   const byBlock = groupBy(all, ({ address }) => formatConfigResource(address));
   const copies = new Map<string, readonly string[]>();

@@ -1,6 +1,6 @@
 const INITIAL_SIZE = 1024;
 /** Up to this length, copying ASCII by hand beats a call into the runtime. */
-const SHORT_TEXT = 31;
+const SHORT_TEXT = 96;
 
 /** Appends MessagePack items to a growing buffer. */
 export class MsgpackWriter {
@@ -77,9 +77,10 @@ export class MsgpackWriter {
   }
 
   private shortAscii(text: string): boolean {
-    const buffer = this.reserve(text.length + 1);
+    const buffer = this.reserve(text.length + 2);
     let at = this.at;
-    buffer[at++] = 0xa0 | text.length;
+    if (text.length >= 32) buffer[at++] = 0xd9;
+    buffer[at++] = text.length < 32 ? 0xa0 | text.length : text.length;
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index);
       if (code >= 0x80) return false;

@@ -1,5 +1,6 @@
 /** Orders strings as their UTF-8 bytes would be, which differs from `<` only beyond U+D7FF. */
 export function compareText(a: string, b: string): number {
+  if (a === b) return 0;
   const shared = Math.min(a.length, b.length);
   for (let at = 0; at < shared; at++) {
     if (a.charCodeAt(at) !== b.charCodeAt(at)) return (a.codePointAt(at) ?? 0) - (b.codePointAt(at) ?? 0);
@@ -12,12 +13,16 @@ export function sortedByKey<T>(entries: Iterable<readonly [string, T]>): Readonl
   const map: ReadonlyMap<string, T> = entries instanceof Map ? entries : new Map(entries);
   let previous: string | undefined;
   for (const key of map.keys()) {
-    if (previous !== undefined && compareText(previous, key) > 0) {
-      return new Map([...map].sort(([a], [b]) => compareText(a, b)));
-    }
+    if (previous !== undefined && compareText(previous, key) > 0) return reordered(map);
     previous = key;
   }
   return map;
+}
+
+function reordered<T>(map: ReadonlyMap<string, T>): Map<string, T> {
+  const sorted = new Map<string, T>();
+  for (const key of [...map.keys()].sort(compareText)) sorted.set(key, map.get(key) as T);
+  return sorted;
 }
 
 const NEEDS_NORMALIZING = /[\u0300-\uffff]/;

@@ -88,6 +88,17 @@ export class JsonReader {
     return this.text.slice(start, this.at);
   }
 
+  /** Reads a value that is often repeated. Those with the same text share the first one's result. */
+  shared<T>(results: Map<string, T>, read: () => T): T {
+    const start = this.at;
+    const text = this.raw();
+    if (!results.has(text)) {
+      this.at = start;
+      results.set(text, read());
+    }
+    return results.get(text) as T;
+  }
+
   end(): void {
     if (!Number.isNaN(this.peek())) this.reject("expected the end of the file");
   }

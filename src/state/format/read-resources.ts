@@ -13,6 +13,9 @@ import { readPaths } from "./paths.js";
 
 const NONE: readonly never[] = [];
 
+/** By their text. */
+type DependencyLists = Map<string, readonly string[]>;
+
 /** What an instance says of itself, before its resource supplies the rest. */
 class InstanceFields {
   key: InstanceKey;
@@ -31,10 +34,11 @@ class InstanceFields {
   foreign: Map<string, string> | undefined;
 }
 
-/** Reads entries of `resources`, parsing each distinct module and provider address once. */
+/** Reads entries of `resources`, parsing each distinct module, provider and list of dependencies once. */
 export class ResourceReader {
   private readonly modules = new Map<string, ModuleInstancePath>([["", NONE]]);
   private readonly providers = new Map<string, ProviderConfigAddress>();
+  private readonly dependencyLists: DependencyLists = new Map();
 
   read(reader: JsonReader): { objects: StoredObject[]; foreign: ForeignFields | undefined } {
     const header = { module: "", mode: "", type: "", name: "", provider: "" };
@@ -42,7 +46,7 @@ export class ResourceReader {
     let foreign: Map<string, string> | undefined;
     reader.fields((field) => {
       if (Object.hasOwn(header, field)) header[field as keyof typeof header] = reader.string();
-      else if (field === "instances") instances = reader.list(() => readInstance(reader));
+      else if (field === "instances") instances = reader.list(() => readInstance(reader, this.dependencyLists));
       // Older states say in `each` what the instance keys say too.
       else if (field === "each") reader.raw();
       else foreign = (foreign ?? new Map()).set(field, reader.raw());
@@ -91,13 +95,13 @@ function toObject(address: InstanceAddress, provider: ProviderConfigAddress, fie
   };
 }
 
-function readInstance(reader: JsonReader): InstanceFields {
+function readInstance(reader: JsonReader, lists: DependencyLists): InstanceFields {
   const instance = new InstanceFields();
-  reader.fields((name) => readInstanceField(reader, name, instance));
+  reader.fields((name) => readInstanceField(reader, name, instance, lists));
   return instance;
 }
 
-function readInstanceField(reader: JsonReader, name: string, instance: InstanceFields): void {
+function readInstanceField(reader: JsonReader, name: string, instance: InstanceFields, lists: DependencyLists): void {
   switch (name) {
     case "index_key":
       if (!reader.takeNull()) instance.key = reader.isAtString() ? reader.string() : reader.wholeNumber();
@@ -134,7 +138,7 @@ function readInstanceField(reader: JsonReader, name: string, instance: InstanceF
       if (!reader.takeNull()) instance.identity = reader.raw();
       break;
     case "dependencies":
-      instance.dependencies = reader.list(() => reader.string());
+      instance.dependencies = reader.shared(lists, () => reader.list(() => reader.string()));
       break;
     case "create_before_destroy":
       instance.createBeforeDestroy = reader.boolean();
