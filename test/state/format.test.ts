@@ -111,6 +111,17 @@ test("the reader accepts just what JSON.parse does", () => {
   );
 });
 
+test("values with the same text are read once, and one that is new is still checked", () => {
+  const read = (text) => {
+    const [reader, known] = [new JsonReader(text), new Map()];
+    return reader.list(() => reader.shared(known, () => reader.list(() => reader.string())));
+  };
+  const lists = read('[["a"], ["b"], null, ["a"]]');
+  expect(lists).toEqual([["a"], ["b"], [], ["a"]]);
+  expect(lists[3]).toBe(lists[0]);
+  expect(() => read('[["a"],\n[1,\n2]]')).toThrow("line 2: expected a string");
+});
+
 test("attributes of any depth are read", () => {
   const deep = "[".repeat(100_000) + "]".repeat(100_000);
   expect(new JsonReader(deep).raw()).toBe(deep);

@@ -72,6 +72,17 @@ describe("MessagePack", () => {
     expect(decodeMsgpack(encodeMsgpack(unknown, type), type)).toEqual(unknown);
   });
 
+  test.each([
+    [31, "bf"],
+    [32, "d920"],
+    [96, "d960"],
+    [97, "d961"],
+  ])("heads a string of %i bytes with %s, whether or not it is ASCII", (size, header) => {
+    for (const text of ["x".repeat(size), `${"x".repeat(size - 2)}é`]) {
+      expect(hex(encodeMsgpack(stringValue(text), STRING))).toBe(header + hex(Buffer.from(text)));
+    }
+  });
+
   test.each([16, 256, 65_536])("keeps strings and collections of size %i", (size) => {
     const keys = Array.from({ length: size }, (_, at) => stringValue(String(at)));
     for (const value of [
