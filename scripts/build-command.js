@@ -6,9 +6,18 @@ import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build } from "esbuild";
 import { esbuildBrowserBundles } from "./browser-bundles.js";
+import { inlinedLockLoader } from "./lock-loader.js";
 
 /** Every plan needs these, whose many small files are slow to load, or `require` would miss their default export. */
-const INLINED = ["@bufbuild/protobuf", "diff", "fastest-levenshtein", "p-limit", "p-retry", "semver"];
+const INLINED = [
+  "@bufbuild/protobuf",
+  "diff",
+  "fastest-levenshtein",
+  "fs-native-extensions",
+  "p-limit",
+  "p-retry",
+  "semver",
+];
 
 export async function buildCommand(outdir) {
   const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -26,7 +35,7 @@ export async function buildCommand(outdir) {
     define: { "import.meta.url": "commandUrl" },
     banner: { js: '(function (require, commandUrl) {"use strict"; const module = {};' },
     footer: { js: "return module.exports;})" },
-    plugins: [esbuildBrowserBundles],
+    plugins: [esbuildBrowserBundles, inlinedLockLoader],
     logLevel: "warning",
   });
 

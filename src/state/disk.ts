@@ -13,9 +13,9 @@ import {
   statSync,
   writeSync,
 } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { errorCode } from "../diagnostics/thrown.js";
+import { tryLockFile } from "./file-lock.js";
 
 const OWNER_ONLY = 0o600;
 
@@ -84,18 +84,13 @@ export function replaceFile(path: string, bytes: Uint8Array): void {
   syncName(path);
 }
 
-/**
- * Opens and locks a file until it is closed, or gives undefined if it is locked already. The lock conflicts with
- * the peers' `fcntl` locks and, because it belongs to the descriptor, with others of this process.
- */
+/** Opens and locks a file until it is closed, or gives undefined if it is locked already. */
 export function openLocked(path: string): number | undefined {
-  // A native module, which commands that only read never load.
-  const native: { tryLock(file: number): boolean } = createRequire(import.meta.url)("fs-native-extensions");
   for (;;) {
     const file = openPrivate(path);
     let isOurs = false;
     try {
-      if (!native.tryLock(file)) return undefined;
+      if (!tryLockFile(file)) return undefined;
       // The last holder may have removed the file between our open and our lock.
       isOurs = statSync(path, { throwIfNoEntry: false })?.ino === fstatSync(file).ino;
       if (isOurs) return file;
