@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import type { Shell } from "./command.js";
 import { dispatch } from "./dispatch.js";
-import { limitInlining } from "./optimizer.js";
 import { Output } from "./output.js";
 import { Prompter } from "./prompt.js";
 
@@ -35,7 +34,6 @@ process.on("uncaughtException", (thrown) => {
 });
 
 export async function main(importModule: Shell["importModule"]): Promise<never> {
-  limitInlining();
   const status = await dispatch(process.argv.slice(2), {
     program: basename(process.argv[1] ?? "").replace(/\.\w+$/, "") === "terraform" ? "terraform" : "groundplan",
     environment: process.env,
