@@ -43,7 +43,7 @@ interface Call {
 export class Channel {
   private readonly socket: Socket;
   private readonly headerBlocks = new Map<string, Buffer>();
-  private readonly waiting = new Set<Call>();
+  private readonly waiting: Call[] = [];
   /** By stream id. `sending` has those whose request is not all sent. */
   private readonly open = new Map<number, Call>();
   private readonly sending = new Map<number, Call>();
@@ -106,7 +106,7 @@ export class Channel {
       return;
     }
     const unsent = frameMessage(request);
-    this.waiting.add({
+    this.waiting.push({
       path,
       resolve,
       reject,
@@ -129,25 +129,24 @@ export class Channel {
   private scheduleFlush(): void {
     if (this.flushScheduled) return;
     this.flushScheduled = true;
-    queueMicrotask(() => {
+    // Cheaper than `queueMicrotask`, which Node wraps in an async resource.
+    void Promise.resolve().then(() => {
       this.flushScheduled = false;
+      for (const [stream, call] of this.sending) if (this.sendData(stream, call)) this.sending.delete(stream);
       this.openStreams();
-      for (const [stream, call] of this.sending) this.sendData(stream, call);
       if (this.outgoing.length > 0 && this.socket.writable) this.socket.write(encodeFrames(this.outgoing));
       this.outgoing = [];
     });
   }
 
   private openStreams(): void {
-    for (const call of this.waiting) {
-      if (this.open.size >= this.maxStreams) return;
+    for (const call of this.waiting.splice(0, this.maxStreams - this.open.size)) {
       const stream = this.nextStream;
       this.nextStream += 2;
       call.window = this.initialWindow;
-      this.waiting.delete(call);
       this.open.set(stream, call);
-      this.sending.set(stream, call);
       this.outgoing.push({ type: FRAME.headers, flags: FLAG.endHeaders, stream, payload: this.headersFor(call.path) });
+      if (!this.sendData(stream, call)) this.sending.set(stream, call);
     }
   }
 
@@ -161,11 +160,11 @@ export class Channel {
     return block;
   }
 
-  /** Sends as much as flow control allows. */
-  private sendData(stream: number, call: Call): void {
+  /** Sends as much as flow control allows, and says whether that was all. */
+  private sendData(stream: number, call: Call): boolean {
     for (;;) {
       const size = Math.min(call.unsent.length, call.window, this.window, LONGEST_PAYLOAD);
-      if (size <= 0) return;
+      if (size <= 0) return false;
       call.window -= size;
       this.window -= size;
       if (size === call.unsent.length) break;
@@ -174,7 +173,7 @@ export class Channel {
     }
     this.outgoing.push({ type: FRAME.data, flags: FLAG.endStream, stream, payload: call.unsent });
     call.unsent = NO_BYTES;
-    this.sending.delete(stream);
+    return true;
   }
 
   private receive(bytes: Buffer): void {
@@ -184,7 +183,7 @@ export class Channel {
     } catch {
       this.close("it sent something that is not gRPC");
     }
-    if (this.waiting.size > 0 || this.sending.size > 0) this.scheduleFlush();
+    if (this.waiting.length > 0 || this.sending.size > 0) this.scheduleFlush();
   }
 
   private control(frame: Frame): void {
@@ -251,7 +250,7 @@ export class Channel {
     if (this.sending.delete(stream)) this.send({ type: FRAME.reset, flags: 0, stream, payload: Buffer.alloc(4) });
     if (call.onMessage) return;
     // A whole answer is worth having whatever the status after it: it may describe an object that now exists.
-    const message = unframe(Buffer.concat(call.received));
+    const message = unframe(Buffer.concat(call.received.splice(0)));
     if (message) call.resolve(message);
     else errorFromHeaders(call.headers).then(call.reject, call.reject);
   }
@@ -260,8 +259,7 @@ export class Channel {
   private refuseAfter(last: number, reason: string): void {
     this.failure ??= reason;
     const failure = new CallError(this.failure);
-    for (const call of this.waiting) call.reject(failure);
-    this.waiting.clear();
+    for (const call of this.waiting.splice(0)) call.reject(failure);
     for (const [stream, call] of this.open) {
       if (stream <= last) continue;
       this.open.delete(stream);

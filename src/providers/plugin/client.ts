@@ -189,7 +189,7 @@ export class PluginProvider implements Provider {
         deferred: deferralFromWire(response.deferred),
       }),
     });
-    return { ...result, diagnostics };
+    return { diagnostics, ...result };
   }
 
   async apply(call: ResourceCall, { prior, planned, config }: ApplyRequest): Promise<ApplyReply> {

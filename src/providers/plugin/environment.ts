@@ -19,7 +19,7 @@ export function pluginEnvironment(source: ProviderSource, environment: Environme
   return {
     ...Object.fromEntries(loggers.map((logger) => [`TF_LOG_${logger}`, level])),
     // Trades memory for less time spent collecting garbage.
-    GOGC: "400",
+    GOGC: "350",
     ...environment,
     [MAGIC_COOKIE.name]: MAGIC_COOKIE.value,
     PLUGIN_PROTOCOL_VERSIONS: "5,6",

@@ -1,11 +1,12 @@
-import { type DescMessage, fromBinary, type MessageInitShape, type MessageShape } from "@bufbuild/protobuf";
+import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { diagnosticsOf } from "../../diagnostics/diagnostic.js";
 import type { Reply } from "../provider.js";
 import type { Line } from "./connection.js";
+import { decodeResponse } from "./decode-response.js";
 import { encodeRequest } from "./encode-request.js";
 import type { Diagnostic } from "./generated/plugin_pb.js";
 import type { Method } from "./methods.js";
-import { diagnosticsFromWire, SKIP_UNKNOWN } from "./wire.js";
+import { diagnosticsFromWire } from "./wire.js";
 
 export interface Exchange<In extends DescMessage, Out extends DescMessage, Result> {
   readonly method: Method;
@@ -36,7 +37,7 @@ export async function exchange<In extends DescMessage, Out extends DescMessage, 
   const sent = !connection.closed;
   let diagnostics: Reply["diagnostics"] = [];
   try {
-    const response = fromBinary(output, await connection.call(method, bytes), SKIP_UNKNOWN);
+    const response = decodeResponse(output, await connection.call(method, bytes));
     if ("diagnostics" in response) diagnostics = diagnosticsFromWire(response.diagnostics as Diagnostic[]);
     return { sent, diagnostics, result: result(response) };
   } catch (thrown) {

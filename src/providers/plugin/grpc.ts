@@ -2,7 +2,7 @@ import querystring from "node:querystring";
 
 export const UNIMPLEMENTED = 12;
 /** Any message with nothing set. */
-export const NO_FIELDS: Uint8Array = new Uint8Array();
+export const NO_FIELDS: Uint8Array = Buffer.alloc(0);
 
 /** A compression flag, then the message's length. */
 export const PREFIX_BYTES = 5;
