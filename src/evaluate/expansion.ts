@@ -114,7 +114,10 @@ export function eachScope(scope: Scope, key: Value, value: Value): Scope {
   return childScope(scope, new Map([["each", objectValue(Object.entries({ key, value }))]]));
 }
 
-/** What a reference to the whole block gives. `absent` is the type of the null that a disabled block gives. */
+/**
+ * What a reference to the whole block gives. `valueFor` is asked once for each key, in order. `absent` is the type of
+ * the null that a disabled block gives.
+ */
 export function gather(expansion: Expansion, valueFor: (key: InstanceKey) => Value, absent?: Type): Value {
   if (!expansion.instances) return unknownValue();
   const keys = [...expansion.instances.keys()];

@@ -71,10 +71,13 @@ export class Scopes {
   /** Sees just what is read, so that its cost follows the references and not the module's size. */
   of(instance: ModuleInstance, reads: Reads): Scope {
     const outer = this.ofModule(instance.node);
-    const built = new Map<string, Value>();
+    if (reads.size === 0) return outer;
+    let built: Map<string, Value> | undefined;
     const variable = (name: string): Value | undefined => {
       const read = reads.get(name);
-      return read ? getOrAdd(built, name, () => valueOfRead(instance, read)) : outer.variable(name);
+      if (!read) return outer.variable(name);
+      built ??= new Map();
+      return getOrAdd(built, name, () => valueOfRead(instance, read));
     };
     return { ...outer, variable };
   }
@@ -103,7 +106,11 @@ export class Scopes {
 }
 
 function valueOfRead(instance: ModuleInstance, read: Readable | Reads): Value {
-  if (read instanceof Map) return objectValue([...read].map(([name, inner]) => [name, valueOfRead(instance, inner)]));
+  if (read instanceof Map) {
+    const members = new Map<string, Value>();
+    for (const [name, inner] of read) members.set(name, valueOfRead(instance, inner));
+    return objectValue(members);
+  }
   if (read.kind === "outputs") return valueOfCall(instance, read);
   return instance.values.get(read) ?? unknownValue();
 }

@@ -1,21 +1,20 @@
-import pLimit, { type LimitFunction } from "p-limit";
-
 /** How many pieces of work wait in line for each turn after the first. */
 const LINE_PER_TURN = 7;
 
 /** Enforces `-parallelism`, for one run or for all the components of a stack. */
 export class Turns {
-  /** Runs work that may reach real infrastructure. It must not wait for another turn. */
-  readonly take: LimitFunction;
-  private readonly admit: LimitFunction;
-  private readonly waveSize: number;
-  private readonly nextWave: (() => void)[] = [];
-  private inLine = 0;
+  private readonly turns: Gate;
+  private readonly line: Gate;
 
   constructor(parallelism: number) {
-    this.take = pLimit(parallelism);
-    this.waveSize = LINE_PER_TURN * (parallelism - 1);
-    this.admit = pLimit(1 + 2 * this.waveSize);
+    const wave = LINE_PER_TURN * (parallelism - 1);
+    this.turns = new Gate(parallelism, parallelism - 1);
+    this.line = new Gate(1 + 2 * wave, wave);
+  }
+
+  /** Runs work that may reach real infrastructure. It must not wait for another turn. */
+  take<T>(work: () => Promise<T>): Promise<T> {
+    return this.turns.pass(work);
   }
 
   /**
@@ -24,19 +23,76 @@ export class Turns {
    * less when many are sent at once. With a parallelism of one, nothing overlaps.
    */
   approach<T>(work: () => Promise<T>): Promise<T> {
-    return this.admit(async () => {
-      if (this.inLine <= this.waveSize) this.inLine++;
-      else await new Promise<void>((start) => this.nextWave.push(start));
-      try {
-        return await work();
-      } finally {
-        if (--this.inLine <= this.waveSize) this.startWave();
-      }
+    return this.line.pass(work);
+  }
+
+  /** The same for many items, which need no promise each while they wait. Says whether the work succeeded for all. */
+  approachEach<T>(items: readonly T[], succeeds: (item: T) => Promise<boolean>): Promise<boolean> {
+    return this.line.passEach(items, succeeds);
+  }
+}
+
+/** Pieces of work that arrived together. */
+interface Party {
+  waiting: number;
+  startNext(): void;
+}
+
+/** Lets work in, in the order it came, until `most` are inside. It opens again once only `reopensAt` are left. */
+class Gate {
+  private inside = 0;
+  private readonly arrived: Party[] = [];
+  /** In reverse, since taking from the front of a long array moves all of it. */
+  private next: Party[] = [];
+
+  constructor(
+    private readonly most: number,
+    private readonly reopensAt: number,
+  ) {}
+
+  async pass<T>(work: () => Promise<T>): Promise<T> {
+    if (this.inside <= this.reopensAt) this.inside++;
+    else await new Promise<void>((startNext) => this.arrived.push({ waiting: 1, startNext }));
+    try {
+      return await work();
+    } finally {
+      this.leave();
+    }
+  }
+
+  passEach<T>(items: readonly T[], succeeds: (item: T) => Promise<boolean>): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      if (items.length === 0) return resolve(true);
+      let [started, ended, allSucceeded] = [0, 0, true];
+      const end = (succeeded: boolean): void => {
+        allSucceeded &&= succeeded;
+        if (++ended === items.length) resolve(allSucceeded);
+        this.leave();
+      };
+      const fail = (thrown: unknown): void => {
+        reject(thrown);
+        end(false);
+      };
+      const startNext = (): void => void succeeds(items[started++] as T).then(end, fail);
+      this.arrived.push({ waiting: items.length, startNext });
+      this.open();
     });
   }
 
-  private startWave(): void {
-    this.inLine += this.nextWave.length;
-    for (const start of this.nextWave.splice(0)) start();
+  private leave(): void {
+    this.inside--;
+    this.open();
+  }
+
+  private open(): void {
+    if (this.inside > this.reopensAt) return;
+    while (this.inside < this.most) {
+      if (this.next.length === 0) this.next = this.arrived.splice(0).reverse();
+      const party = this.next.at(-1);
+      if (!party) return;
+      if (--party.waiting === 0) this.next.pop();
+      this.inside++;
+      party.startNext();
+    }
   }
 }

@@ -47,6 +47,11 @@ export class Draft {
     return this.turns.approach(() => (this.signal.aborted ? abandon() : work()));
   }
 
+  /** The same for many instances. Says whether the work succeeded for all. */
+  eachInLine<T>(items: readonly T[], succeeds: (item: T) => Promise<boolean>): Promise<boolean> {
+    return this.turns.approachEach(items, async (item) => !this.signal.aborted && (await succeeds(item)));
+  }
+
   add(change: ResourceChange): void {
     const key = objectKey(change);
     const previousAddress = this.origins.get(key);

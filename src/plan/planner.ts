@@ -14,7 +14,7 @@ import { compareText } from "../values/text.js";
 import type { PlanContext } from "./context.js";
 import { planDestroy } from "./destroy.js";
 import { Draft } from "./draft.js";
-import { InterimDependencies, resourceFacts } from "./facts.js";
+import { InterimDependencies, resourceFacts, sameList } from "./facts.js";
 import type { Plan, PlanMode } from "./model.js";
 import { Moves } from "./moves.js";
 import { cancellation, interruptionWarnings, namesOf, unusedOptions } from "./notices.js";
@@ -174,7 +174,9 @@ function priorObjects({ draft, facts, mode }: PlanContext, selection: Selection)
       mode === "refresh-only" ? selection.plans(object.address) : action && !["delete", "forget"].includes(action);
     if (!configured || !planned || object.deposed) continue;
     const dependencies = interim.of(object, action !== "no-op");
-    draft.prior.set(key, { ...object, dependencies, createBeforeDestroy: configured.createBeforeDestroy });
+    const { createBeforeDestroy } = configured;
+    if (sameList(dependencies, object.dependencies) && createBeforeDestroy === object.createBeforeDestroy) continue;
+    draft.prior.set(key, { ...object, dependencies, createBeforeDestroy });
   }
   return draft.prior;
 }

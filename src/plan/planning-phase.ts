@@ -12,6 +12,7 @@ import { groupBy } from "../evaluate/maps.js";
 import type { ModuleInstance } from "../evaluate/module-instance.js";
 import type { ImportNode, ResourceNode } from "../evaluate/nodes.js";
 import { asStored } from "../evaluate/objects.js";
+import { abandon } from "../evaluate/problems.js";
 import { keysOf, openFrame, type ResourceFrame, ResourceInstance } from "../evaluate/resource-instance.js";
 import { objectKey, type StoredObject } from "../state/model.js";
 import { unknownValue, type Value } from "../values/value.js";
@@ -29,6 +30,13 @@ interface BlockFacts {
   /** Something that it depends on is deferred. */
   readonly heldBack: boolean;
   readonly blockers: readonly ResourceNode[];
+}
+
+/** An instance, and its value once it is planned. */
+interface Slot {
+  readonly frame: ResourceFrame;
+  readonly key: InstanceKey;
+  value: Value | undefined;
 }
 
 /** An ordinary or refresh-only plan: a resource's value is what its providers plan for it. */
@@ -71,6 +79,7 @@ export class PlanningPhase implements Phase {
 
   async resource(node: ResourceNode, evaluator: Evaluator): Promise<void> {
     await evaluator.prepare(node);
+    const { problems } = evaluator;
     const { draft, dependencies, deferAll } = this.context;
     const isDeferred = (block: string): boolean => draft.deferredBlocks.has(block);
     const facts: BlockFacts = {
@@ -79,28 +88,41 @@ export class PlanningPhase implements Phase {
     };
     const expansions = new Map<ModuleInstance, Expansion>();
     evaluator.checks.reached(node);
-    await evaluator.problems.forAll(evaluator.instancesOf(node.module), async (module) => {
-      const frame = await openFrame(evaluator, node, module);
-      const expansion = module.placeholder ? { ...frame.expansion, instances: undefined } : frame.expansion;
-      expansions.set(module, expansion);
-      if (expansion.instances) module.values.set(node, await this.planInstances(frame, facts));
-      else this.deferUnexpanded(frame);
-    });
+    const frames: ResourceFrame[] = [];
+    // A module instance that can't be expanded must not hide the mistakes in the others.
+    const expanded = await problems.attempt(() =>
+      problems.forAll(evaluator.instancesOf(node.module), async (module) => {
+        const frame = await openFrame(evaluator, node, module);
+        const expansion = module.placeholder ? { ...frame.expansion, instances: undefined } : frame.expansion;
+        expansions.set(module, expansion);
+        if (expansion.instances) frames.push(frame);
+        else this.deferUnexpanded(frame);
+      }),
+    );
+    await this.planInstances(frames, facts);
+    if (!expanded) abandon();
     for (const object of this.storedByBlock.get(node.address) ?? []) {
       const module = evaluator.root.find(object.address.module);
       this.settleStored(evaluator, node, object, module && expansions.get(module));
     }
   }
 
-  private async planInstances(frame: ResourceFrame, facts: BlockFacts): Promise<Value> {
-    const values = new Map<InstanceKey, Value | undefined>();
-    await frame.evaluator.problems.forAll(keysOf(frame), (key) =>
-      this.context.draft.inLine(async () =>
-        values.set(key, await this.planInstance(new ResourceInstance(frame, key), facts)),
-      ),
+  private async planInstances(frames: readonly ResourceFrame[], facts: BlockFacts): Promise<void> {
+    const slots = frames.flatMap((frame) => keysOf(frame).map((key): Slot => ({ frame, key, value: undefined })));
+    const planned = await this.context.draft.eachInLine(slots, (slot) =>
+      slot.frame.evaluator.problems.attempt(async () => {
+        slot.value = await this.planInstance(new ResourceInstance(slot.frame, slot.key), facts);
+      }),
     );
-    const { type } = frame.node.schema.block;
-    return gather(frame.expansion, (key) => values.get(key) ?? unknownValue(type), type);
+    if (!planned) abandon();
+    let next = 0;
+    for (const { node, module, expansion } of frames) {
+      const { type } = node.schema.block;
+      module.values.set(
+        node,
+        gather(expansion, () => slots[next++]?.value ?? unknownValue(type), type),
+      );
+    }
   }
 
   private async planInstance(

@@ -56,3 +56,14 @@ test.each(["[%]", "{ inner = %, again = % }", "true ? null : [%]"])(
     expect((await new World().validate(files)).errors).toEqual([expect.stringContaining("Value nested too deeply")]);
   },
 );
+
+test("a module instance that can't be expanded does not hide a mistake in another", async () => {
+  const files = {
+    "main.tf": 'module "m" {\nsource = "./m"\ncount = 2\nsize = count.index * 2 - 1\n}',
+    "m/main.tf": `variable "size" {}\n${thing("a", "count = var.size", 'name = ["only"][var.size]')}`,
+  };
+  expect((await new World().plan(files)).errors).toEqual([
+    expect.stringContaining("Invalid count argument"),
+    expect.stringContaining("Invalid index"),
+  ]);
+});
