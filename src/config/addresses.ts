@@ -58,8 +58,28 @@ export function formatKey(key: InstanceKey): string {
   return typeof key === "number" ? `[${key}]` : `["${key.replace(NEEDS_ESCAPE, escapeCharacter)}"]`;
 }
 
+/** A module instance's address, with its keys and without. */
+interface ModuleTexts {
+  readonly keyed: string;
+  readonly plain: string;
+}
+
+const ROOT_TEXTS: ModuleTexts = { keyed: "", plain: "" };
+/** The objects of a module instance share its path, and each one's address is needed many times. */
+const moduleTexts = new WeakMap<ModuleInstancePath, ModuleTexts>();
+
+function textsOf(module: ModuleInstancePath): ModuleTexts {
+  let texts = module.length === 0 ? ROOT_TEXTS : moduleTexts.get(module);
+  if (!texts) {
+    const keyed = module.reduce((outer, { name, key }) => inModule(outer, `module.${name}${formatKey(key)}`), "");
+    texts = { keyed, plain: module.reduce((outer, { name }) => inModule(outer, `module.${name}`), "") };
+    moduleTexts.set(module, texts);
+  }
+  return texts;
+}
+
 export function formatModuleInstance(module: ModuleInstancePath): string {
-  return module.reduce((outer, { name, key }) => inModule(outer, `module.${name}${formatKey(key)}`), "");
+  return textsOf(module).keyed;
 }
 
 export function formatModulePath(module: ModulePath): string {
@@ -86,8 +106,7 @@ export function formatInstance(address: InstanceAddress): string {
 
 /** Such as `module.a.null_resource.b`: the block that declares it. Stored dependencies have this form. */
 export function formatConfigResource(address: InstanceAddress): string {
-  const module = address.module.reduce((outer, { name }) => inModule(outer, `module.${name}`), "");
-  return inModule(module, formatResourceName(address));
+  return inModule(textsOf(address.module).plain, formatResourceName(address));
 }
 
 /** As the state has it, such as `module.a.provider["host/hashicorp/aws"].east`. */

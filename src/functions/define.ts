@@ -81,7 +81,8 @@ export function defineVariadic<A extends unknown[], R>(
   implementation: (...args: NoInfer<[...A, R[]]>) => Value,
 ): FunctionDefinition {
   const call = (args: readonly Value[]): Value => {
-    const rest = args.slice(parameters.length).map((argument, at) => variadic.read(argument, parameters.length + at));
+    const rest: R[] = [];
+    for (let at = parameters.length; at < args.length; at++) rest.push(variadic.read(args[at] as Value, at));
     return implementation(...readFixed(parameters, args), rest);
   };
   return { parameters, variadic, returns, call };

@@ -36,7 +36,11 @@ export function evaluateCall(node: CallExpression, scope: Scope, problems: Probl
 }
 
 function evaluateArguments(node: CallExpression, scope: Scope, problems: Problems): Value[] | undefined {
-  if (!node.expandLast) return node.args.map((arg) => evaluateNode(arg, scope, problems));
+  if (!node.expandLast) {
+    const args: Value[] = [];
+    for (const arg of node.args) args.push(evaluateNode(arg, scope, problems));
+    return args;
+  }
   const expanded = expandLast(node, scope, problems);
   return expanded && [...node.args.slice(0, -1).map((arg) => evaluateNode(arg, scope, problems)), ...expanded];
 }

@@ -26,7 +26,9 @@ export function invoke(call: Call, problems: Problems): Value {
     return reportArgumentCount(call, problems);
   }
   const start = problems.length;
-  const args = call.args.map((arg, at) => acceptArgument(call, arg, at, problems));
+  // Optimised, `map` makes another kind of array, and V8 would then compile all that a call passes through again.
+  const args: Value[] = [];
+  for (const arg of call.args) args.push(acceptArgument(call, arg, args.length, problems));
   if (problems.length > start) return ANY_UNKNOWN;
   try {
     return apply(call, args);
@@ -61,16 +63,16 @@ function apply({ definition, scope }: Call, converted: readonly Value[]): Value 
   let marks = 0;
   let waits = false;
   let untyped = false;
-  const args = converted.map((arg, at) => {
-    const { allowUnknown, allowMarked } = parameterAt(definition, at);
+  const args: Value[] = [];
+  for (const arg of converted) {
+    const { allowUnknown, allowMarked } = parameterAt(definition, args.length);
     if (arg.kind === "unknown" && !allowUnknown) {
       waits = true;
       untyped ||= arg.type.kind === "dynamic";
     }
-    if (allowMarked) return arg;
-    marks |= deepMarks(arg);
-    return unmarkDeep(arg);
-  });
+    if (!allowMarked) marks |= deepMarks(arg);
+    args.push(allowMarked ? arg : unmarkDeep(arg));
+  }
   const { returns } = definition;
   if (untyped && typeof returns === "function") return withMarks(ANY_UNKNOWN, marks);
   const type = typeof returns === "function" ? returns(args) : returns;

@@ -22,6 +22,7 @@ export function providerFaults(
   summary: string,
   problems: readonly Problem[],
 ): ProviderDiagnostic[] {
+  if (problems.length === 0) return [];
   return problems.map((problem) => providerFault(type, summary, `${describeProblem(problem)}.`, problem.path));
 }
 

@@ -9,6 +9,7 @@ import {
   type CollectionType,
   hasDynamic,
   isCollectionType,
+  isPrimitiveType,
   memberTypes,
   type ObjectType,
   objectOf,
@@ -165,8 +166,12 @@ function toSequence(value: SequenceValue, to: CollectionType): Value {
 }
 
 function toMap(value: MappingValue, to: CollectionType): Value {
+  const children = [...value.entries.values()];
+  // Such as an object of strings that is given as tags.
+  const fits = isPrimitiveType(to.element) && children.every((child) => child.type.kind === to.element.kind);
+  if (fits && children.length > 0) return mappingValue("map", to, value.entries);
   const keys = [...value.entries.keys()];
-  const { type, items } = toElements(value.type, [...value.entries.values()], to, keys);
+  const { type, items } = toElements(value.type, children, to, keys);
   return mappingValue("map", type, new Map(items.map((item, at) => [keys[at] as string, item])));
 }
 

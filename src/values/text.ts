@@ -21,8 +21,22 @@ export function sortedByKey<T>(entries: Iterable<readonly [string, T]>): Readonl
 
 function reordered<T>(map: ReadonlyMap<string, T>): Map<string, T> {
   const sorted = new Map<string, T>();
-  for (const key of [...map.keys()].sort(compareText)) sorted.set(key, map.get(key) as T);
+  for (const key of sortedKeys(map)) sorted.set(key, map.get(key) as T);
   return sorted;
+}
+
+/** Up to this many, sorting by insertion takes less than setting up the built-in sort. */
+const FEW_KEYS = 16;
+
+function sortedKeys(map: ReadonlyMap<string, unknown>): string[] {
+  if (map.size > FEW_KEYS) return [...map.keys()].sort(compareText);
+  const keys: string[] = [];
+  for (const key of map.keys()) {
+    let at = keys.length;
+    for (; at > 0 && compareText(keys[at - 1] as string, key) > 0; at--) keys[at] = keys[at - 1] as string;
+    keys[at] = key;
+  }
+  return keys;
 }
 
 const NEEDS_NORMALIZING = /[\u0300-\uffff]/;

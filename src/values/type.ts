@@ -85,7 +85,15 @@ export function perType<K extends Type, T>(compute: (type: K) => T): (type: K) =
 
 /** How many collections lie one inside another. */
 export function nestingOf(type: Type): number {
-  return isPrimitiveType(type) || type.kind === "dynamic" ? 0 : collectionNesting(type);
+  if (isPrimitiveType(type) || type.kind === "dynamic") return 0;
+  return isSmallAndFlat(type) ? 1 : collectionNesting(type);
+}
+
+const FEW_ATTRIBUTES = 16;
+
+/** Most objects are, and are soon dropped. Remembering their types would keep those alive for longer. */
+function isSmallAndFlat(type: Type): boolean {
+  return type.kind === "object" && type.attributes.size <= FEW_ATTRIBUTES && memberTypes(type).every(isPrimitiveType);
 }
 
 const collectionNesting: (type: Type) => number = perType(
