@@ -22,6 +22,7 @@ export function providerFaults(
   summary: string,
   problems: readonly Problem[],
 ): ProviderDiagnostic[] {
+  // Not left to `map`, for the reason given in `diagnosticsFromWire`.
   if (problems.length === 0) return [];
   return problems.map((problem) => providerFault(type, summary, `${describeProblem(problem)}.`, problem.path));
 }

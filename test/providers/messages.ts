@@ -16,7 +16,7 @@ const SCALARS = {
 function anyValue(field: DescField, rarity: number) {
   const one = field.message ? anyMessage(field.message, rarity) : field.enum ? fc.nat(3) : SCALARS[field.scalar];
   if (field.fieldKind === "map") return fc.dictionary(fc.string(), one);
-  return field.fieldKind === "list" ? fc.array(one, { maxLength: 3 }) : one;
+  return field.fieldKind === "list" ? fc.array(one) : one;
 }
 
 /** What `create` takes. One field in `rarity` is left out. */

@@ -73,6 +73,7 @@ export function pathToWire(path: Path): MessageInitShape<typeof pb.AttributePath
 }
 
 export function diagnosticsFromWire(wire: readonly pb.Diagnostic[]): ProviderDiagnostic[] {
+  // Once optimised, `map` makes another kind of empty array, and V8 would recompile all that reads a reply.
   if (wire.length === 0) return [];
   return wire.map(({ severity, summary, detail, attribute }) => ({
     severity: severity === pb.Diagnostic_Severity.WARNING ? "warning" : "error",
