@@ -13,17 +13,25 @@ const SCALARS = {
   [ScalarType.BYTES]: fc.oneof(fc.uint8Array(), fc.uint8Array({ minLength: 120, maxLength: 135 })),
 };
 
-function anyValue(field: DescField, rarity: number) {
-  const one = field.message ? anyMessage(field.message, rarity) : field.enum ? fc.nat(3) : SCALARS[field.scalar];
+/** Blocks may nest without end. */
+const DEEPEST = 5;
+
+function anyValue(field: DescField, rarity: number, depth: number) {
+  if (field.message && depth === DEEPEST) return fc.constant(undefined);
+  const one = field.message
+    ? anyMessage(field.message, rarity, depth + 1)
+    : field.enum
+      ? fc.nat(3)
+      : SCALARS[field.scalar];
   if (field.fieldKind === "map") return fc.dictionary(fc.string(), one);
   return field.fieldKind === "list" ? fc.array(one) : one;
 }
 
 /** What `create` takes. One field in `rarity` is left out. */
-export function anyMessage(schema: DescMessage, rarity = 5) {
+export function anyMessage(schema: DescMessage, rarity = 5, depth = 0) {
   const fields = schema.fields.map((field) => [
     field.localName,
-    fc.option(anyValue(field, rarity), { nil: undefined, freq: rarity }),
+    fc.option(anyValue(field, rarity, depth), { nil: undefined, freq: rarity }),
   ]);
   return fc.record(Object.fromEntries(fields));
 }

@@ -2,7 +2,7 @@ import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/prot
 import { diagnosticsOf } from "../../diagnostics/diagnostic.js";
 import type { Reply } from "../provider.js";
 import type { Line } from "./connection.js";
-import { decodeResponse } from "./decode-response.js";
+import { decodeMessage } from "./decode-message.js";
 import { encodeRequest } from "./encode-request.js";
 import type { Diagnostic } from "./generated/plugin_pb.js";
 import type { Method } from "./methods.js";
@@ -37,7 +37,7 @@ export async function exchange<In extends DescMessage, Out extends DescMessage, 
   const sent = !connection.closed;
   let diagnostics: Reply["diagnostics"] = [];
   try {
-    const response = decodeResponse(output, await connection.call(method, bytes));
+    const response = decodeMessage(output, await connection.call(method, bytes));
     if ("diagnostics" in response) diagnostics = diagnosticsFromWire(response.diagnostics as Diagnostic[]);
     return { sent, diagnostics, result: result(response) };
   } catch (thrown) {

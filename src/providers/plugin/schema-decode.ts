@@ -1,4 +1,3 @@
-import { fromBinary } from "@bufbuild/protobuf";
 import { DiagnosticError, failOnErrors } from "../../diagnostics/diagnostic.js";
 import type { Type } from "../../values/type.js";
 import { typeFromJson } from "../../values/type-json.js";
@@ -15,10 +14,11 @@ import {
   type ResourceSchema,
 } from "../schema.js";
 import type { Connection } from "./connection.js";
+import { decodeMessage } from "./decode-message.js";
 import * as pb from "./generated/schema_pb.js";
 import { CallError, NO_FIELDS, UNIMPLEMENTED } from "./grpc.js";
 import type { Method, Protocol } from "./methods.js";
-import { diagnosticsFromWire, SKIP_UNKNOWN } from "./wire.js";
+import { diagnosticsFromWire } from "./wire.js";
 
 /** A plugin's answers about itself, not yet decoded. */
 export interface RawSchema {
@@ -54,12 +54,12 @@ export async function fetchSchema(connection: Connection): Promise<RawSchema> {
 
 /** Throws the errors that the plugin reported. Each resource type is decoded when first looked up. */
 export function decodeSchema(raw: RawSchema): PluginSchema {
-  const description = fromBinary(pb.DescriptionSchema, raw.description, SKIP_UNKNOWN);
-  const listing = fromBinary(pb.ListingSchema, raw.identities, SKIP_UNKNOWN);
+  const description = decodeMessage(pb.DescriptionSchema, raw.description);
+  const listing = decodeMessage(pb.ListingSchema, raw.identities);
   failOnErrors(diagnosticsFromWire([...description.diagnostics, ...listing.diagnostics]));
   const identities = catalog(listing.entries, decodeIdentity);
   const resource = (bytes: Uint8Array): ResourceSchema => {
-    const { version, block } = fromBinary(pb.VersionedSchema, bytes, SKIP_UNKNOWN);
+    const { version, block } = decodeMessage(pb.VersionedSchema, bytes);
     return { version, block: decodeBlock(block, raw.protocol) };
   };
   const { capabilities, providerMeta } = description;
@@ -100,7 +100,7 @@ function decodeBlock(block: pb.Block | undefined, protocol: Protocol): BlockSche
   const layout = protocol === 5 ? pb.Attribute5Schema : pb.AttributeSchema;
   return {
     ...blockSchema(
-      block.attributes.map((bytes) => decodeAttribute(fromBinary(layout, bytes, SKIP_UNKNOWN))),
+      block.attributes.map((bytes) => decodeAttribute(decodeMessage(layout, bytes))),
       block.blocks.map(({ typeName, block, nesting, minItems, maxItems }) => [
         typeName,
         { nesting: NESTINGS[nesting], block: decodeBlock(block, protocol), minItems, maxItems },
@@ -130,7 +130,7 @@ function decodeNested(nested: pb.Attribute_Nested): AttributeSchema {
 }
 
 function decodeIdentity(bytes: Uint8Array): IdentitySchema {
-  const { version, attributes } = fromBinary(pb.IdentityShapeSchema, bytes, SKIP_UNKNOWN);
+  const { version, attributes } = decodeMessage(pb.IdentityShapeSchema, bytes);
   const block = blockSchema(
     attributes.map(({ name, type, requiredForImport, optionalForImport, description }) => [
       name,
@@ -146,7 +146,7 @@ function decodeIdentity(bytes: Uint8Array): IdentitySchema {
 }
 
 function decodeSignature(bytes: Uint8Array): FunctionSchema {
-  const signature = fromBinary(pb.SignatureSchema, bytes, SKIP_UNKNOWN);
+  const signature = decodeMessage(pb.SignatureSchema, bytes);
   return {
     parameters: signature.parameters.map(decodeParameter),
     variadic: signature.variadic && decodeParameter(signature.variadic),
