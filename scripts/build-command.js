@@ -8,9 +8,10 @@ import { build } from "esbuild";
 import { esbuildBrowserBundles } from "./browser-bundles.js";
 import { inlinedLockLoader } from "./lock-loader.js";
 
-/** Every plan needs these, whose many small files are slow to load, or `require` would miss their default export. */
+/** Plans need these, whose many small files are slow to load, or `require` would miss their default export. */
 const INLINED = [
   "@bufbuild/protobuf",
+  "@msgpack/msgpack",
   "diff",
   "fastest-levenshtein",
   "fs-native-extensions",
